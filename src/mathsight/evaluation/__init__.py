@@ -1,0 +1,1 @@
+"""Scoring answers against labels, and reporting the errors."""

@@ -1,0 +1,1 @@
+"""From a file to clean ink at the scale that the model reads."""

@@ -1,0 +1,78 @@
+"""The nodes of a parsed formula. A row of nodes is a formula."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from mathsight.latex.symbols import ORD
+
+
+@dataclass(slots=True)
+class Symbol:
+    """One drawn symbol, named by its token."""
+
+    name: str
+
+
+@dataclass(slots=True)
+class Space:
+    """Horizontal space in mu (18 to the em). Only a `scaled` one shrinks in scripts."""
+
+    width: float
+    scaled: bool = True
+
+
+@dataclass(slots=True)
+class Style:
+    """A switch such as `\\scriptstyle`, which lasts to the end of its row."""
+
+    level: int
+
+
+@dataclass(slots=True)
+class Group:
+    """A braced row, spaced as one atom of class `kind`."""
+
+    row: Row
+    kind: int = ORD
+
+
+@dataclass(slots=True)
+class Command:
+    """A construct with arguments, such as a fraction. An optional argument comes first."""
+
+    name: str
+    args: list[Row]
+
+
+@dataclass(slots=True)
+class Scripts:
+    """A base with scripts. `limits` is set by `\\limits` and `\\nolimits`."""
+
+    base: Node
+    sub: Row | None = None
+    sup: Row | None = None
+    limits: bool | None = None
+
+
+@dataclass(slots=True)
+class Fence:
+    """A row between `\\left` and `\\right`."""
+
+    left: str
+    row: Row
+    right: str
+
+
+@dataclass(slots=True)
+class Grid:
+    """Rows of cells. An array has a column `spec`, and `lines` above the rows so numbered."""
+
+    kind: str
+    rows: list[list[Row]]
+    spec: str = ""
+    lines: frozenset[int] = frozenset()
+
+
+Node = Symbol | Space | Style | Group | Command | Scripts | Fence | Grid
+Row = list[Node]

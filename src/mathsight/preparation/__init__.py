@@ -1,0 +1,1 @@
+"""From documents and formula lists to a prepared training set."""

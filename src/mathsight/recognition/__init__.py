@@ -1,0 +1,1 @@
+"""Reading with a trained model, on ONNX Runtime."""

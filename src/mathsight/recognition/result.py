@@ -1,0 +1,30 @@
+"""What reading an image gives."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Token:
+    """A piece of the formula, and where it was read."""
+
+    text: str
+    box: tuple[int, int, int, int]
+    """Left, top, right and bottom in the source's pixels. It has no width if nothing is drawn."""
+    probability: float
+
+
+@dataclass(frozen=True)
+class Result:
+    """A formula read from an image."""
+
+    latex: str
+    confidence: float
+    """The chance that the whole formula is right."""
+    tokens: tuple[Token, ...]
+    tag: str | None = None
+    """The equation's number, without its brackets."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as `mathsight read --json` writes it, less `source`."""
+        return {key: value for key, value in asdict(self).items() if value is not None}

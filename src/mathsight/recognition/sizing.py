@@ -1,0 +1,43 @@
+"""Bringing ink to the size of type that a model reads."""
+
+from PIL import Image
+
+from mathsight.errors import ImageError
+from mathsight.imaging.ink import stroke_width
+from mathsight.imaging.scaling import MARGIN, Pixels, frame, framed_size, resize
+from mathsight.recognition.model import Model
+
+MAX_SQUARE_EMS = 4000
+_STROKES_PER_EM = 22
+_WINDOW_EMS = 8, 32
+_ENLARGEMENT_LIMIT = 4.0
+
+
+def find_scale(model: Model, ink: Image.Image) -> float:
+    """The factor that brings ink to the model's em: guessed from its strokes, then gauged."""
+    scale = min(model.em / (stroke_width(ink) * _STROKES_PER_EM), 1.3)
+    for _ in range(3):
+        excess = model.gauge(_window(ink, scale, model.em))
+        scale = min(scale / excess, _ENLARGEMENT_LIMIT)
+        if 0.85 < excess < 1.18:
+            break
+    return scale
+
+
+def _window(ink: Image.Image, scale: float, em: float) -> Pixels:
+    """A part of the ink, scaled, that is enough to gauge it by."""
+    height, width = (round(ems * em / scale) for ems in _WINDOW_EMS)
+    top = max(ink.height - height, 0) // 2
+    band = ink.crop((0, top, ink.width, min(top + height, ink.height)))
+    part = band if band.getbbox() else ink.crop((0, 0, ink.width, height))
+    left = (part.getbbox() or (0,))[0] if ink.width > width else 0
+    return to_scale(part.crop((left, 0, min(left + width, ink.width), part.height)), scale, em)
+
+
+def to_scale(ink: Image.Image, scale: float, em: float) -> Pixels:
+    """Scale ink and frame it with margins, as the network expects."""
+    width, height = ink.width * scale, ink.height * scale
+    if (width + MARGIN) * (height + MARGIN) > MAX_SQUARE_EMS * em * em:
+        raise ImageError("there is too much in the image for one formula; crop it to the formula")
+    pixels = resize(ink, width, height)
+    return frame(pixels, framed_size(*pixels.shape))

@@ -1,0 +1,1 @@
+"""The network and its training. Only this package needs PyTorch."""

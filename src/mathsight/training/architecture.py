@@ -1,0 +1,21 @@
+"""The sizes and switches that define a network."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """Everything but the weights and the vocabulary."""
+
+    em: float = 20.0
+    """Pixels to the em at which the network reads."""
+    channels: tuple[int, ...] = (32, 64, 96, 192, 192, 192)
+    row_width: int = 64
+    state_width: int = 256
+    token_width: int = 96
+    key_width: int = 64
+    output_width: int = 512
+    peepholes: bool = True
+    attention: Literal["hard", "soft"] = "hard"
+    scorer: Literal["dot", "mlp"] = "dot"

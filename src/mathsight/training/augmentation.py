@@ -1,0 +1,62 @@
+"""Making clean ink look as it does after printing, scanning, screenshots and compression."""
+
+import io
+import math
+import random
+
+import numpy as np
+from PIL import Image, ImageFilter
+
+from mathsight.preparation.store import EM, Array
+
+_FILTERS = [Image.Resampling.LANCZOS] * 4 + [Image.Resampling.BOX, Image.Resampling.HAMMING]
+
+
+def log_uniform(rng: random.Random, low: float, high: float) -> float:
+    """A number whose logarithm is uniform."""
+    return low * math.exp(rng.random() * math.log(high / low))
+
+
+def capture(canvas: Array, em: float, slope: float, rough: bool, rng: random.Random) -> Image.Image:
+    """Turn ink at the atlas's scale into an image with `em` pixels to the em, tilted by `slope`."""
+    for _ in range(rng.choice([0, 0, 0, 1, 1, 2] if rough else [0, 0, 0, 0, 1])):
+        np.maximum(canvas[1:], canvas[:-1], out=canvas[1:])
+        np.maximum(canvas[:, 1:], canvas[:, :-1], out=canvas[:, 1:])
+    image = Image.fromarray(canvas)
+    rise = abs(slope) * image.width
+    size = max(round(image.width * em / EM), 1), max(round((image.height + rise) * em / EM), 1)
+    if em < 0.6 * EM:
+        image = image.reduce(2)
+    if slope:
+        rise = abs(slope) * image.width
+        shear = (1, 0, 0, -slope, 1, -rise if slope < 0 else 0)
+        tilted = image.width, round(image.height + rise)
+        image = image.transform(tilted, Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR)
+    image = _gamma(image, log_uniform(rng, 0.6, 1.3))
+    image = image.resize(size, rng.choice(_FILTERS))
+    return _spoil(image, em, rng) if rough else image
+
+
+def _gamma(image: Image.Image, power: float) -> Image.Image:
+    table = (255.49 * np.linspace(0, 1, 256) ** power).astype(np.uint8)
+    return Image.fromarray(table.take(np.asarray(image)))
+
+
+def _spoil(image: Image.Image, em: float, rng: random.Random) -> Image.Image:
+    if rng.random() < 0.25:
+        image = image.filter(ImageFilter.GaussianBlur(rng.uniform(0.01, 0.045) * em))
+    if rng.random() < 0.5:
+        image = _gamma(image, log_uniform(rng, 0.6, 1.6))
+    pixels = np.asarray(image, np.float32)
+    pixels = pixels * (255 / max(pixels.max(), 1))
+    if rng.random() < 0.25:
+        noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(pixels.shape, np.float32)
+        spread = rng.uniform(2, 14)
+        pixels += spread * (noise - rng.uniform(0, 2))
+    if em > 22 and rng.random() < 0.15:
+        pixels = (pixels > rng.uniform(60, 135)) * np.float32(255)
+    image = Image.fromarray(pixels.clip(0, 255).astype(np.uint8))
+    if rng.random() < 0.25:
+        image.save(stream := io.BytesIO(), "JPEG", quality=rng.randint(20, 85))
+        image = Image.open(stream)
+    return image

@@ -1,0 +1,120 @@
+"""A training run: the network, its optimisers and its running average, and one step of learning."""
+
+import copy
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from torch import distributed, nn
+
+from mathsight.errors import ModelError
+from mathsight.training import objectives
+from mathsight.training.architecture import Architecture
+from mathsight.training.batches import Batch
+from mathsight.training.network import Network
+from mathsight.training.recipe import Recipe
+
+CHECKPOINT_FORMAT = 1
+_AVERAGE_STEPS, _AVERAGE_MEMORY = 5, 250
+
+
+class Run(nn.Module):
+    """Everything that a checkpoint holds."""
+
+    def __init__(self, network: Network, recipe: Recipe, device: torch.device) -> None:
+        super().__init__()
+        self.network, self.recipe, self.device = network, recipe, device
+        self.average = copy.deepcopy(network).requires_grad_(False)
+        self.sampled = objectives.Sampled()
+        self.to(device)
+        self.step = self.samples = 0
+        matrices = network.matrices()
+        others = [
+            p for p in network.parameters() if p.requires_grad and not any(p is m for m in matrices)
+        ]
+        self.optimizers = [
+            torch.optim.Muon(
+                matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
+            ),
+            torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
+        ]
+
+    def score(self, batch: Batch) -> objectives.Scores:
+        """The loss on one batch."""
+        network = self.network
+        with torch.autocast(self.device.type, torch.bfloat16, self.recipe.precision == "bfloat16"):
+            memory = network.decoder.remember(network.encoder(batch.images))
+            guided = (
+                self.recipe.objective == "positions" and network.architecture.attention == "hard"
+            )
+            objective = (
+                objectives.supervised if guided and batch.places is not None else self.sampled
+            )
+            scores: objectives.Scores = objective(network.decoder, memory, batch)
+            if batch.crops is not None:
+                scores["gauge_loss"] = (network.gauge(batch.crops) - batch.scales).abs().mean()
+                scores["loss"] = scores["loss"] + 0.2 * scores["gauge_loss"]
+        return scores
+
+    def learn(self, batch: Batch) -> objectives.Scores:
+        """Take one step."""
+        scores = self.score(batch.to(self.device))
+        self.network.zero_grad()
+        scores["loss"].backward()  # type: ignore[no-untyped-call]
+        self.samples += _share_gradients(self.network, len(batch.images))
+        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, error_if_nonfinite=True)
+        for optimizer in self.optimizers:
+            optimizer.param_groups[0]["lr"] = self.recipe.rate_at(self.step)
+            optimizer.step()
+        self.step += 1
+        if self.step % _AVERAGE_STEPS == 0 or self.step == self.recipe.steps:
+            share = min(_AVERAGE_STEPS / min(_AVERAGE_MEMORY, self.step / 10), 1)
+            for mean, value in zip(
+                *(n.state_dict().values() for n in (self.average, self.network)), strict=True
+            ):
+                if mean.is_floating_point():
+                    mean.lerp_(value, share)
+        return scores
+
+    def save(self, path: Path) -> None:
+        """Write a checkpoint so that a kill leaves the old one or the new one, whole."""
+        state = {
+            "format": CHECKPOINT_FORMAT,
+            "architecture": asdict(self.network.architecture),
+            "vocabulary": self.network.vocabulary,
+            "weights": self.state_dict(),
+            "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
+            "step": self.step,
+            "samples": self.samples,
+        }
+        torch.save(state, partial := path.with_suffix(".partial"))
+        partial.replace(path)
+
+    @classmethod
+    def load(cls, path: Path, recipe: Recipe, device: torch.device) -> "Run":
+        """Go on from a checkpoint."""
+        state = torch.load(path, map_location=device, weights_only=True)
+        if state["format"] > CHECKPOINT_FORMAT:
+            raise ModelError(f"{path}: written by a newer mathsight; upgrade to use it")
+        run = cls(
+            Network(Architecture(**state["architecture"]), state["vocabulary"]), recipe, device
+        )
+        run.load_state_dict(state["weights"])
+        for optimizer, saved in zip(run.optimizers, state["optimizers"], strict=True):
+            optimizer.load_state_dict(saved)
+        run.step, run.samples = state["step"], state["samples"]
+        return run
+
+
+def _share_gradients(network: Network, samples: int) -> int:
+    """Average the gradients of all processes, and total their samples."""
+    if not distributed.is_initialized():
+        return samples
+    parameters = [p for p in network.parameters() if p.requires_grad]
+    gradients = [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
+    flat = torch.cat([*gradients, gradients[0].new_tensor([samples])])
+    distributed.all_reduce(flat)
+    *parts, _ = (flat / distributed.get_world_size()).split([*map(len, gradients), 1])
+    for parameter, part in zip(parameters, parts, strict=True):
+        parameter.grad = part.view_as(parameter)
+    return int(flat[-1])

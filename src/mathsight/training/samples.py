@@ -1,0 +1,166 @@
+"""Drawing training samples from a prepared set, each time at a new size, weight and quality."""
+
+import random
+from collections.abc import Callable
+from typing import NamedTuple, Protocol
+
+import numpy as np
+
+from mathsight.errors import DataError
+from mathsight.imaging.scaling import Pixels, resize
+from mathsight.latex import tokens as tok
+from mathsight.preparation.store import EM, Array, PreparedSet
+from mathsight.training.augmentation import capture, log_uniform
+
+_BORDER = 4
+_TYPICAL_AREA = 60 * EM * EM
+"""Formulas larger than this are drawn less often, in step with what they cost."""
+
+
+class Sample(NamedTuple):
+    """Ink and its tokens. Where positions are known, each token has a box and a point to look at."""
+
+    pixels: Pixels
+    tokens: list[str]
+    boxes: Array | None = None
+    points: Array | None = None
+
+
+class Plan(NamedTuple):
+    """A sample whose size is known, and that is not yet drawn."""
+
+    height: int
+    width: int
+    draw: Callable[[], Sample]
+
+
+class Source(Protocol):
+    """Anything that samples can be drawn from."""
+
+    has_positions: bool
+
+    def plan(self, em: float, rng: random.Random) -> Plan:
+        """Choose a formula, to be drawn with `em` pixels to the em."""
+
+
+class TypesetSource:
+    """Samples from a prepared set. The share `rough` of them gets blur, noise, tilt and the like."""
+
+    has_positions = True
+
+    def __init__(self, data: PreparedSet, rough: float) -> None:
+        if unknown := set(data.vocabulary) - set(tok.VOCABULARY):
+            raise DataError(f"the prepared set has a token that this version lacks: {min(unknown)}")
+        self.data, self.rough, self.bitmaps = data, rough, data.bitmaps()
+        self.token_starts = np.concatenate([[0], np.cumsum(data.token_counts)])
+        self.mark_starts = np.concatenate([[0], np.cumsum(data.mark_counts)])
+        starts = self.mark_starts[:-1]
+        corners, extents = [], []
+        for axis, near in enumerate((data.ys, data.xs)):
+            far = near + data.shape_sizes[:, axis].astype(np.int16)[data.shapes]
+            corners.append(np.minimum.reduceat(near, starts).astype(int) - _BORDER)
+            extents.append(np.maximum.reduceat(far, starts) + _BORDER - corners[-1])
+        self.corners, self.extents = np.stack(corners, 1), np.stack(extents, 1)
+        self.odds = np.cumsum(np.minimum(1, _TYPICAL_AREA / self.extents.prod(axis=1)))
+
+    def plan(self, em: float, rng: random.Random) -> Plan:
+        """Choose a formula and how it will look."""
+        index = int(self.odds.searchsorted(rng.random() * self.odds[-1]))
+        rough = rng.random() < self.rough
+        height, width = self.extents[index].tolist()
+        slope = rng.uniform(-0.015, 0.015) if rough and rng.random() < 0.2 else 0.0
+        stretch = log_uniform(rng, 0.92, 1.08) if rough else 1
+        size = (
+            max(round((height + abs(slope) * width) * em / EM), 1),
+            max(round(width * stretch * em / EM), 1),
+        )
+        return Plan(*size, lambda: self._draw(index, size, slope, rough, rng))
+
+    def _draw(
+        self, index: int, size: tuple[int, int], slope: float, rough: bool, rng: random.Random
+    ) -> Sample:
+        data = self.data
+        ids = data.tokens[self.token_starts[index] : self.token_starts[index + 1]]
+        tokens = [data.vocabulary[number] for number in ids.tolist()]
+        canvas, boxes = self._paste(index, len(tokens), 2 if rough else 1, rng)
+        if rough:
+            em = log_uniform(rng, 12, 48)
+        else:
+            em = rng.uniform(15.5, 17.5) if rng.random() < 0.7 else log_uniform(rng, 15, 40)
+        pixels = resize(capture(canvas, em, slope, rough, rng), size[1], size[0])
+        boxes, points = _targets(tokens, boxes, canvas.shape[1])
+        height, width = canvas.shape
+        for places in (boxes.reshape(-1, 2), points):
+            places[:, 1] += slope * places[:, 0] - min(slope, 0) * width
+            places *= size[1] / width, size[0] / (height + abs(slope) * width)
+        return Sample(pixels, tokens, boxes, points)
+
+    def _paste(
+        self, index: int, count: int, wobble: int, rng: random.Random
+    ) -> tuple[Array, list[list[int] | None]]:
+        """Draw the marks, each token's nudged by up to `wobble` pixels; return each token's box."""
+        data, marks = self.data, slice(self.mark_starts[index], self.mark_starts[index + 1])
+        top, left = self.corners[index].tolist()
+        canvas = np.zeros(self.extents[index], np.uint8)
+        boxes: list[list[int] | None] = [None] * (count + 1)
+        nudges = range(-wobble, wobble + 1) if rng.random() < 0.5 else [0]
+        across, down = (rng.choices(nudges, k=count + 1) for _ in range(2))
+        columns = (array[marks].tolist() for array in (data.shapes, data.xs, data.ys, data.owners))
+        for shape, x, y, owner in zip(*columns, strict=True):
+            ink = self.bitmaps[shape]
+            x0, y0 = x - left + across[owner], y - top + down[owner]
+            x1, y1 = x0 + ink.shape[1], y0 + ink.shape[0]
+            patch = canvas[y0:y1, x0:x1]
+            np.maximum(patch, ink, out=patch)
+            if box := boxes[owner]:
+                box[:] = min(box[0], x0), min(box[1], y0), max(box[2], x1), max(box[3], y1)
+            else:
+                boxes[owner] = [x0, y0, x1, y1]
+        return canvas, boxes[:count]
+
+
+def _targets(tokens: list[str], drawn: list[list[int] | None], width: int) -> tuple[Array, Array]:
+    """Boxes and points for the tokens and the end: a token that draws nothing points at the next."""
+    boxes: list[list[int] | None] = []
+    last = [0, 0, 0, 0]
+    for token, box in zip(tokens, drawn, strict=True):
+        # The second letter of a ligature has no glyph of its own.
+        last = box or last
+        boxes.append(None if token in tok.STRUCTURAL else last)
+    ahead = [width + EM // 6, last[1], width + EM // 6, last[3]]
+    filled = [ahead]
+    for box in reversed(boxes):
+        filled.append(ahead := box or ahead)
+    filled.reverse()
+    for letter, cell in _telling_cells(tokens):
+        filled[letter] = filled[cell]
+    array = np.array(filled, np.float32)
+    x0, y0, x1, y1 = array.T
+    return array, np.stack([np.minimum((x0 + x1) / 2, x0 + 0.45 * EM), (y0 + y1) / 2], 1)
+
+
+def _telling_cells(tokens: list[str]) -> list[tuple[int, int]]:
+    """Pair each column letter with the start of its column's shortest cell, which shows it best."""
+    if r"\begin{array}" not in tokens:
+        return []
+    pairs = []
+    grids: list[tuple[dict[int, tuple[int, int]], int, int]] = []
+    shortest: dict[int, tuple[int, int]] = {}
+    column = start = 0
+    finished, letter = shortest, 0
+    for i, token in enumerate(tokens):
+        if token in tok.BEGINS:
+            grids.append((shortest, column, start))
+            shortest, column, start = {}, 0, i + 1
+        elif token in (tok.CELL, tok.ROW) or token in tok.ENDS:
+            if i > start:
+                shortest[column] = min(shortest.get(column, (i, i)), (i - start, start))
+            column, start = column + 1 if token == tok.CELL else 0, i + 1
+            if token in tok.ENDS:
+                finished, letter = shortest, 0
+                shortest, column, start = grids.pop()
+        elif token in tok.COLUMNS:
+            if letter in finished:
+                pairs.append((i, finished[letter][1]))
+            letter += 1
+    return pairs
