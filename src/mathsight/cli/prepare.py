@@ -32,6 +32,9 @@ def prepare(
             "--paper", help="Keep 35 to 1,024 characters and 175 tokens, as the paper does."
         ),
     ] = False,
+    inline: Annotated[
+        bool, typer.Option("--inline", help="Set formulas as in running text, not as displays.")
+    ] = False,
     seed: int = 0,
     jobs: Annotated[
         int, typer.Option(min=1, help="Processes.", show_default="all cores")
@@ -42,7 +45,9 @@ def prepare(
     from mathsight.preparation.cleaning import PAPER_LIMITS, Limits
 
     limits = PAPER_LIMITS if paper else Limits()
-    settings = preparation.Settings(exclude or [], _shares(faces), limits, variants, seed, jobs)
+    settings = preparation.Settings(
+        exclude or [], _shares(faces), limits, variants, seed, jobs, inline
+    )
     start = time.perf_counter()
     report = preparation.prepare(sources, output, settings, track)
     seconds = time.perf_counter() - start

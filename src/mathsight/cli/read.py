@@ -11,7 +11,9 @@ import typer
 from mathsight.cli.terminal import complain
 from mathsight.errors import ImageError
 from mathsight.imaging.loading import SUFFIXES
+from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.recognition.reader import Reader
+from mathsight.recognition.result import Result
 
 
 def read(
@@ -40,11 +42,13 @@ def read(
             complain(f"{source}: {error}")
             if as_json:
                 print(json.dumps({"source": source, "error": str(error)}), flush=True)
-        else:
-            print(
-                json.dumps({"source": source} | result.to_dict()) if as_json else result.latex,
-                flush=True,
-            )
+            continue
+        print(
+            json.dumps({"source": source} | result.to_dict()) if as_json else result.latex,
+            flush=True,
+        )
+        if result.is_doubtful and not as_json:
+            complain(f"{source}: {_doubt(result)}")
     raise typer.Exit(int(failed))
 
 
@@ -54,3 +58,12 @@ def _expand(sources: list[str]) -> Iterator[str]:
         inside = Path(source).iterdir() if source != "-" and Path(source).is_dir() else ()
         images = (p for p in inside if p.suffix.lower() in SUFFIXES and not p.name.startswith("."))
         yield from sorted(map(str, images)) or [source]
+
+
+def _doubt(result: Result) -> str:
+    weakest = sorted(result.tokens, key=lambda token: token.probability)
+    symbols = dict.fromkeys(
+        t.text for t in weakest if t.probability < 0.8 and t.text not in SPACE_TOKENS
+    )
+    check = f"check {'  '.join(list(symbols)[:4])}" if symbols else "check that nothing is missing"
+    return f"unsure ({result.confidence:.0%}); {check}"

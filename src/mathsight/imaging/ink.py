@@ -1,49 +1,104 @@
-"""Separating ink from its background."""
+"""From a grey image to the formula's ink alone."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from mathsight.errors import ImageError
+from mathsight.imaging.background import remove_background
+from mathsight.imaging.clutter import Box, between_slivers, inside_frame
+from mathsight.imaging.tilt import tilt
 
-MIN_CONTRAST = 12
 _INK_LEVEL = 64
-_BORDER = 1
+_IS_INK = [level >= _INK_LEVEL for level in range(256)]
+_MOST_FRAMES = 2
 
 
 class Ink(NamedTuple):
-    """Ink on zero, cropped from its image at (left, top)."""
+    """Ink on zero, and how to get back to the image that it was taken from."""
 
     image: Image.Image
-    left: int
-    top: int
+    stroke: float
+    """The mean width of its strokes, in pixels."""
+    corner: tuple[float, float]
+    """Where its top left corner lies in the source."""
+    degrees: float = 0.0
+    """How far it was turned anticlockwise."""
+
+    def to_source(self, boxes: NDArray[Any]) -> NDArray[Any]:
+        """Upright boxes in the source around (left, top, right, bottom) boxes in the ink."""
+        corners = (
+            boxes[:, [[0, 1], [2, 1], [0, 3], [2, 3]]] @ _turn_back(self.degrees) + self.corner
+        )
+        return np.hstack([corners.min(axis=1), corners.max(axis=1)])
 
 
 def find_ink(grey: Image.Image) -> Ink:
-    """Take the background from the image, turn what differs from it into ink, and crop."""
-    counts = np.array(grey.histogram())
-    levels = np.arange(256)
-    background = int(np.searchsorted(counts.cumsum(), counts.sum() / 2))
-    darker, lighter = ((sign * (background - levels)).clip(0) for sign in (1, -1))
-    strength = max(darker, lighter, key=lambda side: counts @ side**2)
-    contrast = strength[counts > 0].max()
-    if contrast < MIN_CONTRAST:
-        raise ImageError("the image is blank")
-    image = grey.point((strength * 255 // contrast).clip(0, 255).tolist())
-    box = image.point([level >= _INK_LEVEL for level in range(256)]).getbbox()
-    assert box is not None
-    left, top, right, bottom = (
-        box[0] - _BORDER,
-        box[1] - _BORDER,
-        box[2] + _BORDER,
-        box[3] + _BORDER,
-    )
-    return Ink(image.crop((left, top, right, bottom)), left, top)
+    """Remove background, frame and slivers, then crop."""
+    image, left, top = _unframed(grey)
+    box = _extent(image)
+    stroke = _stroke_width(image.crop(_widened(box)))
+    if box[1] == 0 or box[3] == image.height:
+        first, last = between_slivers(np.asarray(image) >= _INK_LEVEL, stroke)
+        image, top = image.crop((0, first, image.width, last)), top + first
+        box = _extent(image)
+    box = _widened(box)
+    return Ink(image.crop(box), stroke, (left + box[0], top + box[1]))
 
 
-def stroke_width(ink: Image.Image) -> float:
-    """The mean width of the strokes in pixels: twice their area over their outline."""
+def _unframed(grey: Image.Image) -> tuple[Image.Image, int, int]:
+    """The ink within any frames, and where it starts in `grey`."""
+    image, left, top = remove_background(grey), 0, 0
+    for _ in range(_MOST_FRAMES):
+        outer = _extent(image)
+        inner = inside_frame(np.asarray(image.crop(outer)) >= _INK_LEVEL)
+        if inner is None:
+            break
+        grey = grey.crop(outer).crop(inner)
+        image, left, top = (
+            remove_background(grey),
+            left + outer[0] + inner[0],
+            top + outer[1] + inner[1],
+        )
+    return image, left, top
+
+
+def _extent(image: Image.Image) -> Box:
+    if box := image.point(_IS_INK).getbbox():
+        return box
+    raise ImageError("the image is blank")
+
+
+def _widened(box: Box) -> Box:
+    """One more pixel on each side, for the soft edges of strokes."""
+    return box[0] - 1, box[1] - 1, box[2] + 1, box[3] + 1
+
+
+def _stroke_width(ink: Image.Image) -> float:
+    """Twice the area of the strokes over the length of their outline."""
     pixels = np.asarray(ink, np.int16)
+    pixels = pixels * (pixels >= _INK_LEVEL // 2)
     outline = sum(np.abs(np.diff(pixels, axis=axis)).sum(dtype=np.int64) for axis in (0, 1))
-    return float(2 * pixels.sum(dtype=np.int64) / max(outline, 1))
+    return float(2 * pixels.sum(dtype=np.int64) / outline)
+
+
+def _turn_back(degrees: float) -> NDArray[Any]:
+    """The matrix that turns row vectors clockwise on the screen."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return np.array([[cos, sin], [-sin, cos]])
+
+
+def levelled(ink: Ink) -> Ink | None:
+    """The ink turned level, if it may be tilted. Bars at different heights can look like a tilt."""
+    if not (degrees := tilt(ink.image, ink.stroke)):
+        return None
+    turned = ink.image.rotate(degrees, Image.Resampling.BICUBIC, expand=True)
+    if not turned.point(_IS_INK).getbbox():
+        return None
+    box = _widened(_extent(turned))
+    from_centre = np.subtract(box[:2], np.divide(turned.size, 2)) @ _turn_back(degrees)
+    x, y = from_centre + np.divide(ink.image.size, 2) + ink.corner
+    return Ink(turned.crop(box), ink.stroke, (x, y), degrees)

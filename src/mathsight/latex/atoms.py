@@ -54,10 +54,11 @@ def _place(node: Node, style: int, atoms: list[Atom], gap: float) -> float:
         return _flatten(node.row, style, NO_EDGES, atoms, gap)
     if isinstance(node, Scripts):
         return _place_scripts(node, style, atoms, gap)
-    if isinstance(node, Grid) and node.kind in ("aligned", "gathered") and len(node.rows) == 1:
-        cells = node.rows[0]
-        if len(cells) <= 2:
-            return _flatten([n for cell in cells for n in cell], sym.DISPLAY, NO_EDGES, atoms, gap)
+    if isinstance(node, Grid) and node.kind in ("aligned", "gathered"):
+        lines = [cells for cells in node.rows if any(map(draws, cells))]
+        if len(lines) == 1 and not any(map(draws, lines[0][2:])):
+            line = [inner for cell in lines[0] for inner in cell]
+            return _flatten(line, sym.DISPLAY, NO_EDGES, atoms, gap)
     if isinstance(node, Command):
         if node.name == r"\tag":
             return gap

@@ -26,11 +26,15 @@ _TWINS = {bare: spaced for spaced, bare in sym.SPACED_TWINS.items()}
 _SPACED = (sym.BIN, sym.REL, sym.PUNCT)
 
 
-def canonical(row: Row) -> Row:
-    """The canonical form of a formula in display style."""
+def canonical(row: Row, ambient: int = sym.DISPLAY) -> Row:
+    """The canonical form of a formula in display style, for a place in style `ambient`."""
     tags = [node for node in row if isinstance(node, Command) and node.name == r"\tag"]
-    body = _row([node for node in row if node not in tags] if tags else row, 0, 0, trim=True)
-    return body + [Command(tag.name, [_row(tag.args[0], 1, 1, trim=True)]) for tag in tags[:1]]
+    body = _row(
+        [node for node in row if node not in tags] if tags else row, sym.DISPLAY, ambient, trim=True
+    )
+    return body + [
+        Command(tag.name, [_row(tag.args[0], sym.TEXT, sym.TEXT, trim=True)]) for tag in tags[:1]
+    ]
 
 
 def _row(row: Row, style: int, ambient: int, edges: Edges = NO_EDGES, trim: bool = False) -> Row:

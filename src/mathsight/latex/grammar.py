@@ -22,6 +22,8 @@ OPENERS = _CONSTRUCTS | {tok.SUB, tok.SUP, tok.TAG}
 _CLOSERS = frozenset(["}", *tok.RIGHTS, *tok.ENDS])
 _SYMBOLS = frozenset(sym.CLASSES) - set(sym.MIDDLES)
 _TAG_TEXT = frozenset([*"0123456789.,*", r"\text{-}", *sym.UPRIGHT])
+_ACCENTS = frozenset(name + "{" for name in sym.ACCENTS)
+_NARROW_ACCENTS = _ACCENTS - {r"\widehat{", r"\widetilde{"}
 _ROW_END = {
     "": [tok.END],
     **dict.fromkeys(tok.TWO_ARGUMENTS, [tok.NEXT_ARGUMENT]),
@@ -43,22 +45,23 @@ class State(NamedTuple):
     letters_due: int = 0
     anchor: int = -1
     """Index of the token that began this row, or this line of a grid."""
+    accented: bool = False
 
     def allowed(self) -> frozenset[str]:
         """The tokens that may come next."""
         room = self.opener in tok.BEGINS and self.column < sym.GRIDS[tok.BEGINS[self.opener]][0]
-        return _allowed(self.opener, self.last, room, self.depth < MAX_DEPTH)
+        return _allowed(self.opener, self.last, room, self.depth < MAX_DEPTH, self.accented)
 
     def after(self, token: str, index: int = -1) -> State:
         """The state after an allowed `token`, which is number `index` of its formula."""
-        opener, parent, depth, _, column, widest, due, anchor = self
+        opener, parent, depth, _, column, widest, due, anchor, accented = self
         if token in sym.CLASSES:
             last = _OPERATOR if sym.CLASSES[token] == sym.OP else _ATOM
             last = _BARE if token in sym.MIDDLES else last
         elif token in OPENERS:
-            return State(token, self, depth + 1, anchor=index)
+            return State(token, self, depth + 1, anchor=index, accented=accented or token in _NARROW_ACCENTS)
         elif token in (tok.NEXT_ARGUMENT, tok.END_OPTION):
-            return State(token, parent, depth, anchor=anchor)
+            return State(token, parent, depth, anchor=anchor, accented=accented)
         elif token in _CLOSERS:
             assert parent is not None
             if token == r"\end{array}":
@@ -73,11 +76,11 @@ class State(NamedTuple):
             last, due = _SPEC if due > 1 else _SPEC_DONE, due - 1
         else:
             last = _LIMITS if token in tok.LIMITS else _ATOM if token == tok.LAST_RULE else _BARE
-        return State(opener, parent, depth, last, column, widest, due, anchor)
+        return State(opener, parent, depth, last, column, widest, due, anchor, accented)
 
 
 @cache
-def _allowed(opener: str, last: int, room: bool, may_nest: bool) -> frozenset[str]:
+def _allowed(opener: str, last: int, room: bool, may_nest: bool, accented: bool) -> frozenset[str]:
     if last == _TAGGED:
         return frozenset([tok.END])
     if last == _SPEC:
@@ -95,6 +98,12 @@ def _allowed(opener: str, last: int, room: bool, may_nest: bool) -> frozenset[st
             allowed.add(tok.SUP)
         if last == _OPERATOR:
             allowed.update(tok.LIMITS)
+    # amsmath stacks accents only directly on each other, and TeX strips the braces from a lone
+    # accent, whose scripts then clash with the group's.
+    if (accented and not (opener in _NARROW_ACCENTS and last == _START)):
+        allowed -= _NARROW_ACCENTS
+    if opener == "{" and last == _START:
+        allowed -= _ACCENTS
     if room:
         allowed.add(tok.CELL)
     if last == _SPEC_DONE:

@@ -50,14 +50,14 @@ _GRID_KINDS |= dict.fromkeys(sym.FENCED_MATRICES, "matrix") | {kind: kind for ki
 
 
 class _Font(NamedTuple):
-    alphabet: str = r"\mathnormal"
+    alphabet: str = ""
     bold: bool = False
 
     def symbol(self, name: str) -> Symbol:
         alphabet = self.alphabet
-        if alphabet == r"\mathnormal" and not self.bold:
+        if not alphabet and not self.bold:
             return Symbol(name)
-        if name in sym.UPPER_GREEK and alphabet == r"\mathit":
+        if name in sym.UPPER_GREEK and alphabet in (r"\mathit", r"\mathnormal"):
             return Symbol(r"\var" + name[1:])
         styled = _STYLED_NAMES.get((alphabet, name), name)
         if styled == name and name.isalnum() and alphabet in (r"\mathcal", r"\mathbb", r"\mathscr"):

@@ -35,7 +35,16 @@ def write_tokens(tokens: Sequence[str]) -> tuple[str, str | None]:
 
 def write(row: Row) -> str:
     """The LaTeX of a canonical formula."""
+    if r"{\textstyle" in tok.tokenize(row) and (inline := _as_inline(row)):
+        return r"\textstyle " + _row(inline, sym.TEXT)
     return _row(row, sym.DISPLAY)
+
+
+def _as_inline(row: Row) -> Row | None:
+    """The formula as it would be typed in running text, if nothing in it is of display size."""
+    inline = canonical(row, sym.TEXT)
+    display = {r"{\displaystyle", r"\dfrac{", r"\dbinom{"}
+    return inline if display.isdisjoint(tok.tokenize(inline)) else None
 
 
 def _join(pieces: Iterable[str]) -> str:
@@ -107,13 +116,6 @@ def _group(group: Group, style: int) -> str:
 
 def _scripts(node: Scripts, style: int) -> str:
     pieces = [_node(node.base, style)]
-    if (
-        isinstance(node.base, Command)
-        and node.base.name in sym.ACCENTS
-        and _has_accent(node.base.args[0])
-    ):
-        # amsmath's nested accents leave scripts of their own behind.
-        pieces = [f"{{{pieces[0]}{{}}}}"]
     if node.limits is not None:
         pieces.append(tok.LIMITS[not node.limits])
     sup = node.sup or []
@@ -121,10 +123,6 @@ def _scripts(node: Scripts, style: int) -> str:
     if primes == len(sup) and kind_of(node) != sym.OP:
         return _join([*pieces, "'" * primes, _script("_", node.sub, style)])
     return _join([*pieces, _script("_", node.sub, style) + _script("^", sup, style)])
-
-
-def _has_accent(row: Row) -> bool:
-    return any(token[:-1] in sym.ACCENTS for token in tok.tokenize(row))
 
 
 def _script(mark: str, row: Row | None, style: int) -> str:

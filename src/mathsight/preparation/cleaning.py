@@ -10,11 +10,12 @@ from mathsight.latex.grammar import accepts
 from mathsight.latex.macros import Macro
 from mathsight.latex.parser import parse
 from mathsight.latex.spacing import SPACE_TOKENS
-from mathsight.latex.tokens import STRUCTURAL, tokenize
-from mathsight.latex.tree import Grid, Row
+from mathsight.latex.symbols import FRACTIONS
+from mathsight.latex.tokens import GROUPS, LIMITS, STRUCTURAL, tokenize
+from mathsight.latex.tree import Grid, Row, Style
 from mathsight.preparation.extraction import Document
 
-_UNSEEN = {*SPACE_TOKENS, "{", "}", ",", ".", ";"}
+_UNSEEN = {*SPACE_TOKENS, *GROUPS, *LIMITS, "}", ",", ".", ";", *(n + "{" for n in FRACTIONS)}
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,11 @@ class Limits:
 PAPER_LIMITS = Limits(35, 1024, 175)
 
 
-def clean(document: Document, limits: Limits) -> tuple[list[str], Counter[str]]:
+def clean(document: Document, limits: Limits, style: int) -> tuple[list[str], Counter[str]]:
     """A document's formulas as tab-separated tokens, and how many were dropped for each reason.
 
-    Each line of a multi-line formula also counts as a formula of its own.
+    Each line of a multi-line formula also counts as a formula of its own. All are taken to be
+    set in `style`.
     """
     kept = []
     dropped: Counter[str] = Counter()
@@ -49,7 +51,7 @@ def clean(document: Document, limits: Limits) -> tuple[list[str], Counter[str]]:
             continue
         for row in (whole, *_lines(whole)):
             try:
-                kept.append("\t".join(checked_tokens(row, limits)))
+                kept.append("\t".join(checked_tokens([Style(style), *row], limits)))
             except LatexError as error:
                 dropped[error.reason] += 1
     return kept, dropped
@@ -68,7 +70,7 @@ def checked_tokens(row: Row, limits: Limits) -> list[str]:
 
 
 def likeness(formula: str) -> str:
-    """What is left of tab-separated tokens when spacing and punctuation are ignored."""
+    """What is left of tab-separated tokens when spacing, style and punctuation are ignored."""
     return "\t".join(token for token in formula.split("\t") if token not in _UNSEEN)
 
 

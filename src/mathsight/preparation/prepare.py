@@ -14,6 +14,7 @@ import numpy as np
 from mathsight.errors import DataError, LatexError
 from mathsight.latex.grammar import accepts
 from mathsight.latex.parser import parse
+from mathsight.latex.symbols import DISPLAY, TEXT
 from mathsight.latex.tokens import VOCABULARY, spell
 from mathsight.preparation import variation
 from mathsight.preparation.cleaning import Limits, checked_tokens, clean, likeness
@@ -41,6 +42,7 @@ class Settings:
     variants: float = 0.0
     seed: int = 0
     jobs: int = 1
+    inline: bool = False
 
 
 class _Batch(NamedTuple):
@@ -64,7 +66,7 @@ def prepare(
     held_out = {
         likeness(formula)
         for path in source_files(settings.exclude)
-        for formula in _clean_file(path, Limits())[0]
+        for formula in _clean_file(path, Settings())[0]
     }
     seen: set[str] = set()
 
@@ -81,7 +83,7 @@ def prepare(
     with ProcessPoolExecutor(settings.jobs) as pool:
         files = list(source_files(sources))
         real: list[str] = []
-        cleaned = pool.map(partial(_clean_file, limits=settings.limits), files)
+        cleaned = pool.map(partial(_clean_file, settings=settings), files)
         for formulas, reasons in track(cleaned, "Reading", len(files)):
             real += admit(formulas)
             dropped += reasons
@@ -105,8 +107,8 @@ def prepare(
     return report
 
 
-def _clean_file(path: Path, limits: Limits) -> tuple[list[str], Counter[str]]:
-    return clean(read_document(path), limits)
+def _clean_file(path: Path, settings: Settings) -> tuple[list[str], Counter[str]]:
+    return clean(read_document(path), settings.limits, TEXT if settings.inline else DISPLAY)
 
 
 def _batches(formulas: list[str], size: int) -> list[list[str]]:

@@ -1,52 +1,20 @@
-"""How far a reading can be trusted: by its probability, and by the ink that it leaves unread."""
+"""The chance that an answer is right, from a logistic model whose weights are in `model.json`."""
 
 import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from mathsight.imaging.scaling import Pixels
-from mathsight.latex import symbols as sym
-from mathsight.latex import tokens as tok
-from mathsight.recognition.search import Reading
-
-_SLACK = 2
-_STROKE = 5
-# Constructs whose box goes around other tokens' ink, and so explains only its own edges.
-_AROUND = {
-    r"\sqrt{",
-    r"\sqrt[",
-    r"\boxed{",
-    tok.TAG,
-    *(n + "{" for n in sym.FRACTIONS if "binom" in n),
-}
+from mathsight.recognition.attempts import Answer
 
 
-def unread_ink(image: Pixels, reading: Reading, em: float) -> float:
-    """The ink outside every token's box, in units of about one small letter."""
-    left = image.copy()
-    boxes = (reading.boxes + (-_SLACK, -_SLACK, _SLACK + 1, _SLACK + 1)).clip(0).astype(int)
-    for token, (x0, y0, x1, y1) in zip(reading.tokens, boxes.tolist(), strict=True):
-        if token in tok.STRUCTURAL:
-            continue
-        # The far end of a long box is only roughly known.
-        wide, tall = (x1 - x0) // 8, (y1 - y0) // 12
-        patch = left[max(y0 - tall, 0) : y1 + tall, x0 : x1 + wide]
-        if token in _AROUND:
-            patch[: _STROKE + tall] = patch[:, : round(em)] = 0
-            patch[:, -round(em) - wide :] *= not token.startswith(r"\sqrt")
-        else:
-            patch[:] = 0
-    return float(np.sum(left, where=left > 0.3)) / (0.07 * em * em)
+def evidence(answer: Answer) -> list[float]:
+    """A constant, the log-odds of the answer's support, its unread ink and its length."""
+    support = min(max(answer.support, 1e-6), 1 - 1e-4)
+    attempt = answer.attempt
+    odds = support / (1 - support)
+    return [1.0, math.log(odds), math.log1p(attempt.unread), math.log(len(attempt.reading.tokens))]
 
 
-def evidence(reading: Reading, unread: float) -> list[float]:
-    """The inputs of the logistic model of being right."""
-    doubt = max(-reading.log_probability, 1e-4)
-    log_odds = -doubt - math.log(-math.expm1(-doubt))
-    return [1.0, max(log_odds, -20), math.log1p(unread), math.log(len(reading.tokens))]
-
-
-def confidence(facts: Sequence[float], calibration: Sequence[float]) -> float:
-    """The chance that the whole formula is right."""
-    return 1 / (1 + math.exp(-float(np.dot(facts, calibration))))
+def confidence(answer: Answer, calibration: Sequence[float]) -> float:
+    """The chance that the answer has the right symbols in the right places."""
+    score = sum(fact * weight for fact, weight in zip(evidence(answer), calibration, strict=True))
+    return 1 / (1 + math.exp(-score))

@@ -1,41 +1,24 @@
 """The whole way from an image to a result."""
 
 import os
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 
 from mathsight.errors import ImageError, LatexError
-from mathsight.imaging.ink import Ink, find_ink
+from mathsight.imaging.ink import find_ink
 from mathsight.imaging.loading import ImageSource, load_grey
 from mathsight.imaging.scaling import MARGIN
-from mathsight.latex import tokens as tok
+from mathsight.latex.tokens import STRUCTURAL
 from mathsight.latex.writer import write_tokens
-from mathsight.recognition.confidence import confidence, evidence, unread_ink
+from mathsight.recognition.attempts import Answer, Attempt, find_answers
+from mathsight.recognition.confidence import confidence
 from mathsight.recognition.model import Model, model_folder
 from mathsight.recognition.result import Result, Token
-from mathsight.recognition.search import Reading, search
-from mathsight.recognition.sizing import find_scale, to_scale
 
-BEAM_WIDTH = 4
-UNREAD_PENALTY = 2.0
-SURE = -0.35
-"""A reading whose merit is above this ends the search."""
-RETRY_SCALES = (1.07, 0.93)
-
-
-class Attempt(NamedTuple):
-    """A reading of the ink at one scale."""
-
-    reading: Reading
-    scale: float
-    unread: float
-
-    @property
-    def merit(self) -> float:
-        """The log-probability, less a penalty for ink that no token explains."""
-        return self.reading.log_probability - UNREAD_PENALTY * float(np.log1p(self.unread))
+MOST_ALTERNATIVES = 3
 
 
 class Reader:
@@ -51,47 +34,39 @@ class Reader:
         """
         grey = load_grey(source)
         ink = find_ink(grey)
-        best = self.best_attempt(ink)
+        written = _written(find_answers(self.model, ink))
         try:
-            latex, tag = write_tokens(best.reading.tokens[:-1])
-        except LatexError as error:
-            raise ImageError("no formula was found in the image") from error
-        chance = confidence(evidence(best.reading, best.unread), self.model.manifest.calibration)
-        return Result(latex, round(chance, 4), _tokens(best, ink, grey.size), tag)
-
-    def best_attempt(self, ink: Ink) -> Attempt:
-        """Read greedily; while unsure, search a beam and then try neighbouring scales."""
-        model = self.model
-        gauged = find_scale(model, ink.image)
-        attempts: list[Attempt] = []
-        for factor in (1, *RETRY_SCALES):
-            image = to_scale(ink.image, gauged * factor, model.em)
-            memory = model.encode(image)
-            for width in (1, BEAM_WIDTH) if factor == 1 else (BEAM_WIDTH,):
-                attempts += [
-                    Attempt(reading, gauged * factor, unread_ink(image, reading, model.em))
-                    for reading in search(model, memory, width)
-                ]
-                if any(attempt.merit > SURE for attempt in attempts):
-                    return max(attempts, key=lambda attempt: attempt.merit)
-        if not attempts:
-            raise ImageError("no end of the formula was found; crop the image to one formula")
-        return max(attempts, key=lambda attempt: attempt.merit)
+            best, latex, tag = next(written)
+        except StopIteration:
+            raise ImageError("no formula was found in the image") from None
+        chance = round(confidence(best, self.model.manifest.calibration), 4)
+        result = Result(latex, chance, _tokens(best.attempt, grey.size), tag)
+        if result.is_doubtful:
+            others = dict.fromkeys(other for _, other, _ in written if other != latex)
+            return replace(result, alternatives=tuple(others)[:MOST_ALTERNATIVES])
+        return result
 
 
-def _tokens(attempt: Attempt, ink: Ink, size: tuple[int, int]) -> tuple[Token, ...]:
+def _written(answers: list[Answer]) -> Iterator[tuple[Answer, str, str | None]]:
+    """Each answer that draws something, with its LaTeX and its tag."""
+    for answer in answers:
+        try:
+            yield answer, *write_tokens(answer.attempt.reading.tokens[:-1])
+        except LatexError:
+            continue
+
+
+def _tokens(attempt: Attempt, size: tuple[int, int]) -> tuple[Token, ...]:
     reading = attempt.reading
-    boxes = (reading.boxes - MARGIN) / attempt.scale + (ink.left, ink.top) * 2
+    boxes = attempt.ink.to_source((reading.boxes - MARGIN) / attempt.scale)
     boxes = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).clip(0, size * 2).astype(int)
     tokens = []
-    last = (0, 0, 0, 0)
-    for text, (x0, y0, x1, y1), probability in zip(
+    top = right = bottom = 0
+    for text, box, probability in zip(
         reading.tokens[:-1], boxes.tolist(), reading.probabilities, strict=False
     ):
-        if text not in tok.STRUCTURAL:
-            last = x0, y0, max(x0, x1), max(y0, y1)
-        box = (last[2], last[1], last[2], last[3]) if text in tok.STRUCTURAL else last
-        tokens.append(Token(text, box, round(probability, 4)))
+        left, top, right, bottom = (right, top, right, bottom) if text in STRUCTURAL else box
+        tokens.append(Token(text, (left, top, right, bottom), round(probability, 4)))
     return tuple(tokens)
 
 

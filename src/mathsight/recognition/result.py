@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+DOUBTFUL = 0.5
+
 
 @dataclass(frozen=True)
 class Token:
@@ -24,7 +26,14 @@ class Result:
     tokens: tuple[Token, ...]
     tag: str | None = None
     """The equation's number, without its brackets."""
+    alternatives: tuple[str, ...] = ()
+    """Other readings, likeliest first, when the result is doubtful."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the formula should be checked against its image."""
+        return self.confidence < DOUBTFUL
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `mathsight read --json` writes it, less `source`."""
-        return {key: value for key, value in asdict(self).items() if value is not None}
+        return {key: value for key, value in asdict(self).items() if value not in (None, ())}

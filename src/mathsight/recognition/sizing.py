@@ -3,21 +3,21 @@
 from PIL import Image
 
 from mathsight.errors import ImageError
-from mathsight.imaging.ink import stroke_width
+from mathsight.imaging.ink import Ink
 from mathsight.imaging.scaling import MARGIN, Pixels, frame, framed_size, resize
 from mathsight.recognition.model import Model
 
 MAX_SQUARE_EMS = 4000
-_STROKES_PER_EM = 22
+_STROKES_PER_EM = 17
 _WINDOW_EMS = 8, 32
 _ENLARGEMENT_LIMIT = 4.0
 
 
-def find_scale(model: Model, ink: Image.Image) -> float:
+def find_scale(model: Model, ink: Ink) -> float:
     """The factor that brings ink to the model's em: guessed from its strokes, then gauged."""
-    scale = min(model.em / (stroke_width(ink) * _STROKES_PER_EM), 1.3)
+    scale = min(model.em / (ink.stroke * _STROKES_PER_EM), 1.3)
     for _ in range(3):
-        excess = model.gauge(_window(ink, scale, model.em))
+        excess = model.gauge(_window(ink.image, scale, model.em))
         scale = min(scale / excess, _ENLARGEMENT_LIMIT)
         if 0.85 < excess < 1.18:
             break

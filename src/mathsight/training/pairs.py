@@ -31,14 +31,14 @@ class PairSource:
         for name, label in read_labels(folder).items():
             try:
                 tokens = checked_tokens(parse(label), Limits())
-                ink = find_ink(load_grey(folder / name)).image
+                ink = find_ink(load_grey(folder / name))
             except (ImageError, LatexError) as error:
                 self.skipped.append(f"{folder / name}: {error}")
                 continue
             em = model.em / find_scale(model, ink)
             # Keep no more pixels than training will draw.
             factor = max(int(em / model.em / 1.5), 1)
-            self.pairs.append((ink.reduce(factor), em / factor, tokens))
+            self.pairs.append((ink.image.reduce(factor), em / factor, tokens))
         if not self.pairs:
             raise DataError(f"{folder / LABELS_FILE}: no usable image and label pair")
 

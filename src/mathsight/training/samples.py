@@ -68,7 +68,9 @@ class TypesetSource:
         index = int(self.odds.searchsorted(rng.random() * self.odds[-1]))
         rough = rng.random() < self.rough
         height, width = self.extents[index].tolist()
-        slope = rng.uniform(-0.015, 0.015) if rough and rng.random() < 0.2 else 0.0
+        # Long formulas are levelled before they are read; short ones may stay tilted.
+        steepest = min(max(0.6 * EM / width, 0.012), 0.055)
+        slope = rng.uniform(-steepest, steepest) if rough and rng.random() < 0.25 else 0.0
         stretch = log_uniform(rng, 0.92, 1.08) if rough else 1
         size = (
             max(round((height + abs(slope) * width) * em / EM), 1),

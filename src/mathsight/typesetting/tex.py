@@ -34,7 +34,10 @@ _ENVIRONMENTS = re.compile(
 )
 _MACROS = r"""
 \newbox\formulabox
-\def\formulastart#1{\count0=#1\immediate\write-1{@#1:\the\currentgrouplevel:\the\currentiflevel}}
+\makeatletter % amsmath's nested accents leave a length behind that hides the next one's error.
+\def\formulareset{\global\let\macc@kerna\@undefined}
+\makeatother
+\def\formulastart#1{\formulareset\count0=#1\immediate\write-1{@#1:\the\currentgrouplevel:\the\currentiflevel}}
 \def\formulaend{\shipout\hbox{\ifdim\wd\formulabox>\formulawidth
   \hbox to\formulawidth{\unhbox\formulabox}\else\box\formulabox\fi}}
 \hbadness=10000 \hfuzz=\maxdimen \errorcontextlines=0
@@ -97,7 +100,7 @@ def _run(header: str, formulas: list[str]) -> tuple[dict[int, Typeset], int]:
     """Run TeX once. Return the results that can be trusted, and the last formula it began well."""
     body = "".join(
         f"\\formulastart{{{number}}}\\setbox\\formulabox\\hbox{{$\\displaystyle\n"
-        f"{' '.join(formula.split())}\n$}}\\formulaend\n\n"
+        f"{' '.join(formula.split())} \\relax\n$}}\\formulaend\n\n"
         for number, formula in enumerate(formulas)
     )
     with tempfile.TemporaryDirectory(prefix="mathsight-") as name:

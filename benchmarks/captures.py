@@ -1,0 +1,99 @@
+"""Make labelled folders that share no drawing code with training, for `mathsight evaluate`.
+
+    python benchmarks/captures.py LABELS.tsv NODE_MODULES OUTPUT
+
+Chromium draws KaTeX, MathJax and MathML; pdflatex and Poppler draw TeX fonts. Kp and Charter are
+in no training set. NODE_MODULES holds `katex` and `mathjax@3` from npm.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageOps
+
+from mathsight.evaluation.spelling import canonical_tokens
+from mathsight.labels import read_labels
+from mathsight.latex.writer import write_tokens
+
+ROW, WIDTH = 220, 2200
+KATEX = "katex.render(tex, row, {displayMode: true, throwOnError: false, output: '%s'})"
+ENGINES = {
+    "katex": KATEX % "html",
+    "mathml": KATEX % "mathml",
+    "mathjax": "row.append(MathJax.tex2svg(tex))",
+}
+FONTS = {
+    "kp": r"\usepackage{kpfonts}",
+    "charter": r"\usepackage[charter]{mathdesign}",
+    "times": r"\usepackage{newtxtext,newtxmath}",
+    "palatino": r"\usepackage{amssymb,mathpazo}",
+}
+
+
+def in_browser(formulas: list[str], engine: str, modules: Path, work: Path) -> list[Image.Image]:
+    (work / "page.html").write_text(f"""<!doctype html>
+        <link rel=stylesheet href="{modules.as_uri()}/katex/dist/katex.min.css">
+        <script src="{modules.as_uri()}/katex/dist/katex.min.js"></script>
+        <script src="{modules.as_uri()}/mathjax/es5/tex-svg-full.js"></script>
+        <style>body {{margin: 0}} mjx-assistive-mml {{display: none}}
+        body > div {{height: {ROW}px; display: grid; place-items: center}}</style>
+        <body><script>onload = () => {json.dumps(formulas)}.forEach((tex, i) => {{
+          const row = document.body.appendChild(document.createElement('div'));
+          row.style.fontSize = [16, 20, 24, 32][i % 4] + 'px';
+          {ENGINES[engine]};
+        }})</script>""")
+    flags = "headless disable-gpu disable-background-networking disable-component-update"
+    flags += f" hide-scrollbars virtual-time-budget=9000 user-data-dir={work}/profile"
+    flags += f" screenshot=page.png window-size={WIDTH},{ROW * (len(formulas) + 1)}"
+    flags += " no-sandbox" * (os.geteuid() == 0)
+    run(work, "chromium", *(f"--{flag}" for flag in flags.split()), "page.html")
+    page = Image.open(work / "page.png").convert("RGB")
+    return [page.crop((0, i * ROW, WIDTH, (i + 1) * ROW)) for i in range(len(formulas))]
+
+
+def in_pdf(formulas: list[str], font: str, work: Path) -> list[Image.Image]:
+    pages = "\n".join(rf"\[{formula}\]\newpage" for formula in formulas)
+    (work / "page.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{amsmath}}{FONTS[font]}\usepackage{{mathrsfs,bm}}"
+        r"\usepackage[paperwidth=25cm,paperheight=6cm,margin=5mm]{geometry}\pagestyle{empty}"
+        rf"\begin{{document}}{pages}\end{{document}}"
+    )
+    run(work, "pdflatex", "-no-shell-escape", "-interaction=batchmode", "page.tex")
+    run(work, "pdftoppm", "-gray", "-r", "170", "page.pdf", "page")
+    return [Image.open(path).copy() for path in sorted(work.glob("page-*.pgm"))]
+
+
+def run(folder: Path, *command: str) -> None:
+    subprocess.run(command, cwd=folder, check=True, capture_output=True, timeout=300)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("labels", "modules", "output"):
+        parser.add_argument(name, type=Path)
+    parser.add_argument("--each", type=int, default=100, help="formulas for each engine or font")
+    options = parser.parse_args()
+    parsed = filter(None, map(canonical_tokens, read_labels(options.labels).values()))
+    formulas = [write_tokens(tokens)[0] for tokens in parsed]
+    for number, name in enumerate([*ENGINES, *FONTS]):
+        share = formulas[number * options.each :][: options.each]
+        with tempfile.TemporaryDirectory() as work:
+            if name in ENGINES:
+                images = in_browser(share, name, options.modules.resolve(), Path(work))
+            else:
+                images = in_pdf(share, name, Path(work))
+        folder = options.output / ("browser" if name in ENGINES else "fonts")
+        folder.mkdir(parents=True, exist_ok=True)
+        with (folder / "labels.tsv").open("a", encoding="utf-8") as labels:
+            for index, (image, formula) in enumerate(zip(images, share, strict=True)):
+                cropped = image.crop(ImageOps.invert(image).getbbox())
+                ImageOps.expand(cropped, 10, "white").save(folder / f"{name}-{index}.png")
+                print(f"{name}-{index}.png\t{formula}", file=labels)
+
+
+if __name__ == "__main__":
+    main()

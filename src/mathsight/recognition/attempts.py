@@ -1,0 +1,120 @@
+"""Reading the ink as often as doubt demands, and pooling what the readings say."""
+
+import math
+from collections import defaultdict
+from typing import NamedTuple
+
+from mathsight.errors import ImageError
+from mathsight.imaging.ink import Ink, levelled
+from mathsight.latex.spacing import SPACE_TOKENS
+from mathsight.recognition.coverage import letters_of_ink, unread_ink
+from mathsight.recognition.model import Model
+from mathsight.recognition.search import Reading, search
+from mathsight.recognition.sizing import find_scale, to_scale
+
+BEAM_WIDTH = 5
+RETRY_SCALES = (1.06, 0.94)
+UNREAD_PENALTY = 2.0
+SURE = 0.7
+"""An answer with this much support ends the search."""
+_LEAST_MEAN_LOG_PROBABILITY, _MOST_UNREAD_SHARE = -0.6, 0.5
+_CLEARLY_BETTER = 1.5
+_PAGE_EMS = 800
+
+
+class Attempt(NamedTuple):
+    """A reading of the ink at one scale."""
+
+    reading: Reading
+    ink: Ink
+    scale: float
+    unread: float
+
+    @property
+    def weight(self) -> float:
+        """The probability, less a penalty for ink that no token explains."""
+        return (
+            math.exp(max(self.reading.log_probability, -500)) / (1 + self.unread) ** UNREAD_PENALTY
+        )
+
+
+class Answer(NamedTuple):
+    """The best of the attempts that agree on all but spacing, and their mean weight per scale."""
+
+    attempt: Attempt
+    support: float
+
+
+class _View:
+    """The ink at one scale, encoded, with the different readings made of it so far."""
+
+    def __init__(self, model: Model, ink: Ink, scale: float) -> None:
+        self.model, self.ink, self.scale = model, ink, scale
+        self.image = to_scale(ink.image, scale, model.em)
+        self.memory = model.encode(self.image)
+        self.attempts: list[Attempt] = []
+
+    def read(self, width: int) -> "_View":
+        """Add the readings of a search with a beam of `width`."""
+        known = [attempt.reading.tokens for attempt in self.attempts]
+        self.attempts += [
+            Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))
+            for reading in search(self.model, self.memory, width)
+            if reading.tokens not in known
+        ]
+        return self
+
+    @property
+    def support(self) -> float:
+        """The support of its best answer."""
+        return max((answer.support for answer in _pool([self])), default=0)
+
+    def is_formula(self) -> bool:
+        """Whether some reading is fluent and explains most of the ink."""
+        most_unread = _MOST_UNREAD_SHARE * letters_of_ink(self.image, self.model.em)
+        return any(
+            attempt.unread < most_unread
+            and attempt.reading.log_probability
+            > _LEAST_MEAN_LOG_PROBABILITY * (len(attempt.reading.tokens) + 3)
+            for attempt in self.attempts
+        )
+
+
+def find_answers(model: Model, ink: Ink) -> list[Answer]:
+    """The answers, best first.
+
+    Read greedily. While unsure, try the ink turned level, then a beam, then neighbouring scales.
+    """
+    view = _View(model, ink, find_scale(model, ink)).read(1)
+    if view.support < SURE and (level := levelled(ink)):
+        other = _View(model, level, find_scale(model, level)).read(1)
+        view = other if other.support > _CLEARLY_BETTER * view.support else view
+    # A greedy reading of a formula may derail, but a page of something else is not worth a beam.
+    if view.support < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
+        view.read(BEAM_WIDTH)
+    if not view.is_formula():
+        raise ImageError("no formula was found; if this is a page or a photograph, crop it to one formula")
+    views = [view]
+    for factor in RETRY_SCALES:
+        if _pool(views)[0].support < SURE:
+            views.append(_View(model, view.ink, view.scale * factor).read(BEAM_WIDTH))
+    return _pool(views)
+
+
+def _pool(views: list[_View]) -> list[Answer]:
+    groups: dict[tuple[str, ...], list[Attempt]] = defaultdict(list)
+    weights: dict[tuple[str, ...], float] = defaultdict(float)
+    for attempt in (attempt for view in views for attempt in view.attempts):
+        tokens = attempt.reading.tokens
+        groups[tuple(token for token in tokens if token not in SPACE_TOKENS)].append(attempt)
+        weights[tuple(tokens)] += attempt.weight
+    answers = [
+        Answer(
+            max(
+                group, key=lambda attempt: (weights[tuple(attempt.reading.tokens)], attempt.weight)
+            ),
+            sum(attempt.weight for attempt in group) / len(views),
+        )
+        for group in groups.values()
+    ]
+    return sorted(answers, key=lambda answer: -answer.support)
