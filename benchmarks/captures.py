@@ -3,7 +3,7 @@
     python benchmarks/captures.py LABELS.tsv NODE_MODULES OUTPUT
 
 Chromium draws KaTeX, MathJax and MathML; pdflatex and Poppler draw TeX fonts. Kp and Charter are
-in no training set. NODE_MODULES holds `katex` and `mathjax@3` from npm.
+in no training set. NODE_MODULES holds `katex`, `temml` (which writes the MathML) and `mathjax@3`.
 """
 
 import argparse
@@ -20,10 +20,9 @@ from mathsight.labels import read_labels
 from mathsight.latex.writer import write_tokens
 
 ROW, WIDTH = 220, 2200
-KATEX = "katex.render(tex, row, {displayMode: true, throwOnError: false, output: '%s'})"
 ENGINES = {
-    "katex": KATEX % "html",
-    "mathml": KATEX % "mathml",
+    "katex": "katex.render(tex, row, {displayMode: true, throwOnError: false})",
+    "mathml": "temml.render(tex, row, {displayMode: true})",
     "mathjax": "row.append(MathJax.tex2svg(tex))",
 }
 FONTS = {
@@ -39,7 +38,10 @@ def in_browser(formulas: list[str], engine: str, modules: Path, work: Path) -> l
         <link rel=stylesheet href="{modules.as_uri()}/katex/dist/katex.min.css">
         <script src="{modules.as_uri()}/katex/dist/katex.min.js"></script>
         <script src="{modules.as_uri()}/mathjax/es5/tex-svg-full.js"></script>
+        <link rel=stylesheet href="{modules.as_uri()}/temml/dist/Temml-Local.css">
+        <script src="{modules.as_uri()}/temml/dist/temml.min.js"></script>
         <style>body {{margin: 0}} mjx-assistive-mml {{display: none}}
+        math {{font-family: "Latin Modern Math"}}
         body > div {{height: {ROW}px; display: grid; place-items: center}}</style>
         <body><script>onload = () => {json.dumps(formulas)}.forEach((tex, i) => {{
           const row = document.body.appendChild(document.createElement('div'));

@@ -4,6 +4,7 @@ import random
 import subprocess
 import sys
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -15,35 +16,51 @@ from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.symbols import CLASSES
 
 COMMON = [*"abxf12+-=(),|", r"\sum", r"\sin", r"\lim", r"\mathrm{d}", r"\mathrm{i}", r"\prime"]
-STRUCTURE = sorted(set(tok.VOCABULARY) - set(CLASSES))
+CLOSERS = ["}", tok.NEXT_ARGUMENT, tok.END_OPTION, *tok.RIGHTS, *tok.ENDS, *tok.COLUMNS]
+POOLS = [
+    *[COMMON] * 3,
+    tok.VOCABULARY,
+    sorted(set(tok.VOCABULARY) - set(CLASSES)),
+    CLOSERS,
+    [tok.SUB, tok.SUP, "x"],
+    [tok.CELL, tok.ROW, *SPACE_TOKENS],
+    [r"\hat{", r"\bar{", "{", "}"],
+]
 
 
-def random_tokens(rng, length, empties=True):
+def random_tokens(rng, length):
     """A walk through the grammar that favours structure, and closes up after `length` tokens."""
     state, tokens = State(), []
-    closers = ["}", tok.NEXT_ARGUMENT, tok.END_OPTION, *tok.RIGHTS, *tok.ENDS, *tok.COLUMNS]
-    while True:
-        allowed = state.allowed()
-        if allowed == {tok.END} or (len(tokens) >= length and tok.END in allowed):
-            return tokens
-        pools = [COMMON, COMMON, tok.VOCABULARY, STRUCTURE, closers, [tok.SUB, tok.SUP]]
-        pools += [[tok.CELL, tok.ROW, *SPACE_TOKENS], [r"\hat{", r"\bar{", "{", "}"]]
-        pool = closers if len(tokens) >= length else rng.choice(pools)
-        if not empties and tokens and (tokens[-1] in tok.STRUCTURAL - {"}"} or tokens[-1] in OPENERS):
-            pool = [*COMMON, *tok.COLUMNS] if pool is closers or tok.CELL in pool else pool
-            pool = [token for token in pool if token not in closers or token in tok.COLUMNS]
-        options = [token for token in pool if token in allowed and token != tok.END]
-        if options or len(tokens) >= length:
-            tokens.append(rng.choice(options or sorted(allowed & {"1", tok.SUB})))
-            state = state.after(tokens[-1])
+    while not (len(tokens) >= length and tok.END in state.allowed()):
+        pool = CLOSERS if len(tokens) >= length else rng.choice(POOLS)
+        if tokens and tokens[-1] in OPENERS and rng.random() < 0.8:
+            pool = COMMON
+        allowed = state.allowed() - {tok.END, tok.TAG}
+        tokens.append(rng.choice([t for t in pool if t in allowed] or sorted(allowed)))
+        state = state.after(tokens[-1])
+    return tokens
+
+
+def has_empty_row(tokens):
+    drawn = [token for token in tokens if token not in SPACE_TOKENS]
+    breaks = {tok.NEXT_ARGUMENT, tok.END_OPTION, tok.CELL, tok.ROW}
+    return not drawn or any(
+        first in OPENERS | breaks | {tok.LINE} and second in {*CLOSERS, *breaks}
+        for first, second in pairwise(drawn)
+    )
 
 
 @pytest.fixture(scope="session")
 def walks():
-    """600 seeded random formulas that the grammar allows, without tags."""
+    """Seeded random formulas that the grammar allows."""
     rng = random.Random(0)
-    made = (random_tokens(rng, rng.randint(1, 25)) for _ in range(600))
-    return [tokens for tokens in made if tok.TAG not in tokens]
+    return [random_tokens(rng, rng.randint(1, 25)) for _ in range(1500)]
+
+
+@pytest.fixture(scope="session")
+def full_walks(walks):
+    """Those of them in which no argument or cell is empty."""
+    return [tokens for tokens in walks if not has_empty_row(tokens)]
 
 
 @pytest.fixture(scope="session")

@@ -51,9 +51,7 @@ def prepare(
     start = time.perf_counter()
     report = preparation.prepare(sources, output, settings, track)
     seconds = time.perf_counter() - start
-    print(
-        f"Kept {report['kept']:,} formulas in {seconds:.0f} s, after adding {report['variants']:,} variants."
-    )
+    print(f"Kept {report['kept']:,} formulas in {seconds:.0f} s ({report['variants']:,} variants).")
     for reason, count in report["dropped"].items():
         print(f"{count:>9,} dropped: {reason}")
 

@@ -8,11 +8,13 @@ import typer
 
 from mathsight.errors import SetupError
 
+_PROGRESS = "step {step}, {samples:,} samples, loss {loss:.3f}, token error {token_error:.2%}"
+
 
 def train(
     recipe: Annotated[Path, typer.Argument(help="A TOML recipe; see docs/training.md.")],
 ) -> None:
-    """Train a model, resuming if the recipe's output holds a checkpoint. Needs the extra 'train'."""
+    """Train a model, resuming from its checkpoint if there is one. Needs the extra 'train'."""
     from rich.console import Console
     from rich.progress import Progress
 
@@ -30,7 +32,7 @@ def train(
         bar = progress.add_task("Training", total=plan.steps, visible=False)
 
         def report(step: int, figures: dict[str, float]) -> None:
-            line = f"step {step}, {figures['samples']:,} samples, loss {figures['loss']:.3f}, token error {figures['token_error']:.2%}"
+            line = _PROGRESS.format(step=step, **figures)
             progress.update(bar, completed=step, description=line, visible=True)
             if not watched:
                 print(line, file=sys.stderr, flush=True)

@@ -107,4 +107,5 @@ def _percent(outcomes: list[bool]) -> float | None:
 
 def _bleu(pairs: list[tuple[list[str], list[str]]]) -> float:
     labels, answers = ([" ".join(tokens) for tokens in side] for side in zip(*pairs, strict=True))
-    return round(BLEU(tokenize="none", force=True).corpus_score(answers, [labels]).score, 2)
+    score: float = BLEU(tokenize="none", force=True).corpus_score(answers, [labels]).score
+    return round(score, 2)

@@ -37,17 +37,19 @@ def between_slivers(inked: Mask, stroke: float) -> tuple[int, int]:
 
 
 def _sliver(inked: Mask, stroke: float) -> int:
-    """The height of a low band of several pieces that the first row cuts and a gap sets apart."""
-    if not inked[0].any():
-        return 0
+    """The height of a band of prose that the first row cuts, if there is one.
+
+    Losing a numerator or a limit would be worse than keeping a sliver, so the band must be long
+    and must reach well past the rest of the ink.
+    """
     profile = inked.sum(axis=1)
     height = int(profile.argmin())
-    gap = int((profile[height:] > 0).argmax())
-    if profile[height] or not gap or height > 16 * stroke or height + gap > len(inked) // 2:
+    middle = inked[height : len(inked) * 3 // 4 + 1]
+    if not 0 < height < 16 * stroke or profile[height] or not middle.any():
         return 0
-    band, below = (np.flatnonzero(part.any(axis=0)) for part in (inked[:height], inked[height : len(inked) * 3 // 4 + 1]))
+    band, rest = (np.flatnonzero(part.any(axis=0)) for part in (inked[:height], middle))
+    overhangs = rest[0] - band[0], band[-1] - rest[-1]
     is_cut = profile[0] > 0.25 * profile[:height].max()
-    is_text = np.count_nonzero(np.diff(band) > 1) >= 2
-    # The limits of a sum stand closer than this, and within the formula's width.
-    overhangs = band[0] < below[0] and band[-1] > below[-1] and len(band) > 30 * stroke
-    return height if is_cut and is_text and (gap > 6.5 * stroke or overhangs) else 0
+    is_long = len(band) > 30 * stroke and len(band) > 0.25 * (band[-1] - band[0])
+    is_beside = min(overhangs) > 3 * stroke or max(overhangs) > 30 * stroke
+    return height if is_cut and is_long and is_beside else 0

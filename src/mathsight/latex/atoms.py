@@ -125,7 +125,7 @@ def same_size(style: int, other: int) -> bool:
 
 
 def _join_scripts(atoms: list[Atom]) -> list[Atom]:
-    """Give scripts on an empty base to the atom before, where they would stand in the same place."""
+    """Give scripts on an empty base to the atom before, if they would stand in the same place."""
     joined = atoms[:1]
     for atom in atoms[1:]:
         last = joined[-1]

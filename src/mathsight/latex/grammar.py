@@ -19,15 +19,15 @@ _CONSTRUCTS = frozenset(
     [*tok.ONE_ARGUMENT, *tok.TWO_ARGUMENTS, *tok.WITH_OPTION, *tok.GROUPS, *tok.LEFTS, *tok.BEGINS]
 )
 OPENERS = _CONSTRUCTS | {tok.SUB, tok.SUP, tok.TAG}
-_CLOSERS = frozenset(["}", *tok.RIGHTS, *tok.ENDS])
+CLOSERS = frozenset(["}", *tok.RIGHTS, *tok.ENDS])
 _SYMBOLS = frozenset(sym.CLASSES) - set(sym.MIDDLES)
 _TAG_TEXT = frozenset([*"0123456789.,*", r"\text{-}", *sym.UPRIGHT])
 _ACCENTS = frozenset(name + "{" for name in sym.ACCENTS)
 _NARROW_ACCENTS = _ACCENTS - {r"\widehat{", r"\widetilde{"}
-_ROW_END = {
+_ROW_END: dict[str, Iterable[str]] = {
     "": [tok.END],
-    **dict.fromkeys(tok.TWO_ARGUMENTS, [tok.NEXT_ARGUMENT]),
-    **dict.fromkeys(tok.WITH_OPTION, [tok.END_OPTION]),
+    **dict.fromkeys(tok.TWO_ARGUMENTS, (tok.NEXT_ARGUMENT,)),
+    **dict.fromkeys(tok.WITH_OPTION, (tok.END_OPTION,)),
     **dict.fromkeys(tok.LEFTS, tok.RIGHTS + sym.MIDDLES),
     **{begin: [end, tok.ROW] for begin, end in zip(tok.BEGINS, tok.ENDS, strict=True)},
 }
@@ -59,10 +59,12 @@ class State(NamedTuple):
             last = _OPERATOR if sym.CLASSES[token] == sym.OP else _ATOM
             last = _BARE if token in sym.MIDDLES else last
         elif token in OPENERS:
-            return State(token, self, depth + 1, anchor=index, accented=accented or token in _NARROW_ACCENTS)
+            return State(
+                token, self, depth + 1, anchor=index, accented=accented or token in _NARROW_ACCENTS
+            )
         elif token in (tok.NEXT_ARGUMENT, tok.END_OPTION):
             return State(token, parent, depth, anchor=anchor, accented=accented)
-        elif token in _CLOSERS:
+        elif token in CLOSERS:
             assert parent is not None
             if token == r"\end{array}":
                 return parent._replace(last=_SPEC, letters_due=widest)
@@ -100,7 +102,7 @@ def _allowed(opener: str, last: int, room: bool, may_nest: bool, accented: bool)
             allowed.update(tok.LIMITS)
     # amsmath stacks accents only directly on each other, and TeX strips the braces from a lone
     # accent, whose scripts then clash with the group's.
-    if (accented and not (opener in _NARROW_ACCENTS and last == _START)):
+    if accented and not (opener in _NARROW_ACCENTS and last == _START):
         allowed -= _NARROW_ACCENTS
     if opener == "{" and last == _START:
         allowed -= _ACCENTS

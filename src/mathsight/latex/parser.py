@@ -25,7 +25,8 @@ MAX_DEPTH = 60
 _ENDS = frozenset(["", "}", "&", "\\\\", r"\right", r"\end", "$", r"\hline"])
 _SPACES = {r"\,": 3, r"\:": 4, r"\;": 5, r"\!": -3}
 _FIXED_SPACES = {"\\ ": 6, "~": 6, r"\enspace": 9, r"\quad": 18, r"\qquad": 36}
-_MU_PER_UNIT = dict(mu=1, pt=1.53, bp=1.54, em=18, ex=7.9, mm=4.36, cm=43.6, pc=18.4) | {"in": 111}
+_MU_PER_UNIT = {"mu": 1, "em": 18, "ex": 7.9, "pt": 1.53, "bp": 1.54, "pc": 18.4}
+_MU_PER_UNIT |= {"mm": 4.36, "cm": 43.6, "in": 111}
 _LENGTH = re.compile(rf"([-+]?(?:\d+\.?\d*|\.\d+))(?:true)?({'|'.join(_MU_PER_UNIT)})")
 _ROW_SKIP = re.compile(rf"\*?\[{_LENGTH.pattern}\]")
 _SWITCHES = {"\\" + f: r"\math" + f for f in ("rm", "bf", "it", "sf", "tt", "cal")}

@@ -1,4 +1,4 @@
-"""Grouping a canonical row's letters into the words, text and operator names an author would type."""
+"""Grouping a row's letters into the words, text and operator names an author would type."""
 
 import re
 from dataclasses import replace

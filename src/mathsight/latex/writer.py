@@ -28,7 +28,9 @@ def write_tokens(tokens: Sequence[str]) -> tuple[str, str | None]:
         start = tokens.index(tok.TAG)
         tag = "".join((sym.UPRIGHT | {r"\text{-}": "-"}).get(t, t) for t in tokens[start + 1 : -1])
         tokens = tokens[:start]
-    if not (latex := write(canonical(parse(tok.spell(tokens))))):
+    if tok.STRUCTURAL.issuperset(tokens) or not (
+        latex := write(canonical(parse(tok.spell(tokens))))
+    ):
         raise LatexError("empty")
     return latex, tag
 

@@ -38,7 +38,7 @@ class Settings:
 
     exclude: list[Path] = field(default_factory=list)
     faces: dict[str, float] = field(default_factory=lambda: {"cm12": 1.0})
-    limits: Limits = Limits()
+    limits: Limits = field(default_factory=Limits)
     variants: float = 0.0
     seed: int = 0
     jobs: int = 1

@@ -1,4 +1,4 @@
-"""New formulas from real ones, so that the model reads rather than guesses and sees rare symbols."""
+"""New formulas from real ones, so that the model sees rare symbols and cannot guess."""
 
 import random
 from string import ascii_letters, digits

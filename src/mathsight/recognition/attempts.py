@@ -33,8 +33,8 @@ class Attempt(NamedTuple):
     @property
     def weight(self) -> float:
         """The probability, less a penalty for ink that no token explains."""
-        return (
-            math.exp(max(self.reading.log_probability, -500)) / (1 + self.unread) ** UNREAD_PENALTY
+        return math.exp(max(self.reading.log_probability, -500)) / math.pow(
+            1 + self.unread, UNREAD_PENALTY
         )
 
 
@@ -93,7 +93,9 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     if view.support < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
         view.read(BEAM_WIDTH)
     if not view.is_formula():
-        raise ImageError("no formula was found; if this is a page or a photograph, crop it to one formula")
+        raise ImageError(
+            "no formula was found; if this is a page or a photograph, crop it to one formula"
+        )
     views = [view]
     for factor in RETRY_SCALES:
         if _pool(views)[0].support < SURE:

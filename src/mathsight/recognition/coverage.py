@@ -15,6 +15,8 @@ _AROUND = {
     tok.TAG,
     *(n + "{" for n in sym.FRACTIONS if "binom" in n),
 }
+# An array's rules have no boxes.
+_RULES = {tok.LINE, tok.LAST_RULE, *(token for token in tok.COLUMNS if "|" in token)}
 
 
 def unread_ink(image: Pixels, reading: Reading, em: float) -> float:
@@ -24,14 +26,17 @@ def unread_ink(image: Pixels, reading: Reading, em: float) -> float:
     for token, (x0, y0, x1, y1) in zip(reading.tokens, boxes.tolist(), strict=True):
         if token in tok.STRUCTURAL:
             continue
-        # The far end of a long box is only roughly known.
-        wide, tall = (x1 - x0) // 8, (y1 - y0) // 12
-        patch = left[max(y0 - tall, 0) : y1 + tall, x0 : x1 + wide]
-        if token in _AROUND:
-            patch[: _STROKE + tall] = patch[:, : round(em)] = 0
-            patch[:, -round(em) - wide :] *= not token.startswith(r"\sqrt")
-        else:
+        # A delimiter overshoots what it spans.
+        tall = (y1 - y0) // 10
+        patch = left[max(y0 - tall, 0) : y1 + tall, x0:x1]
+        if token not in _AROUND:
             patch[:] = 0
+            continue
+        patch[: _STROKE + 2 * tall] = patch[:, : round(em)] = 0
+        if not token.startswith(r"\sqrt"):
+            patch[-_STROKE - tall :] = patch[:, -round(em) :] = 0
+    if not _RULES.isdisjoint(reading.tokens):
+        left[(image > 0.3).mean(axis=1) > 0.4] = left[:, (image > 0.3).mean(axis=0) > 0.5] = 0
     return letters_of_ink(left, em)
 
 

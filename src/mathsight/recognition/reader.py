@@ -57,17 +57,17 @@ def _written(answers: list[Answer]) -> Iterator[tuple[Answer, str, str | None]]:
 
 
 def _tokens(attempt: Attempt, size: tuple[int, int]) -> tuple[Token, ...]:
-    reading = attempt.reading
-    boxes = attempt.ink.to_source((reading.boxes - MARGIN) / attempt.scale)
-    boxes = np.hstack([np.floor(boxes[:, :2]), np.ceil(boxes[:, 2:])]).clip(0, size * 2).astype(int)
-    tokens = []
-    top = right = bottom = 0
-    for text, box, probability in zip(
-        reading.tokens[:-1], boxes.tolist(), reading.probabilities, strict=False
-    ):
-        left, top, right, bottom = (right, top, right, bottom) if text in STRUCTURAL else box
-        tokens.append(Token(text, (left, top, right, bottom), round(probability, 4)))
-    return tuple(tokens)
+    """Give each token its box in the source. One that draws nothing was read at the next glyph."""
+    texts, probabilities, boxes, _ = attempt.reading
+    boxes = attempt.ink.to_source((boxes - MARGIN) / attempt.scale)
+    near = np.floor(boxes[:, :2]).clip(0, np.subtract(size, 1))
+    boxes = np.hstack([near, np.ceil(boxes[:, 2:]).clip(near + 1, size)]).astype(int)
+    drawn = np.flatnonzero([text not in STRUCTURAL for text in texts])
+    shown = drawn[drawn.searchsorted(range(len(texts) - 1)).clip(max=len(drawn) - 1)]
+    return tuple(
+        Token(text, tuple(box), round(probability, 4))
+        for text, box, probability in zip(texts, boxes[shown].tolist(), probabilities, strict=False)
+    )
 
 
 @cache

@@ -12,7 +12,7 @@ class Token:
 
     text: str
     box: tuple[int, int, int, int]
-    """Left, top, right and bottom in the source's pixels. It has no width if nothing is drawn."""
+    """Left, top, right and bottom in the source's pixels."""
     probability: float
 
 

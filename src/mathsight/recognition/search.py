@@ -10,6 +10,7 @@ import numpy as np
 from mathsight.imaging.scaling import CELL
 from mathsight.latex.grammar import State
 from mathsight.latex.tokens import END
+from mathsight.recognition.boxes import span_contents
 from mathsight.recognition.model import Array, Model
 
 MAX_TOKENS = 1500
@@ -117,6 +118,6 @@ def _reading(last: _Path) -> Reading:
     steps.reverse()
     centres = np.array([step.place[::-1] * 2 for step in steps])
     boxes = (centres + np.sinh(np.array([step.box for step in steps]).clip(-8, 8))) * CELL
-    return Reading(
-        [step.token for step in steps], [step.probability for step in steps], boxes, last.score
-    )
+    tokens = [step.token for step in steps]
+    span_contents(tokens, boxes)
+    return Reading(tokens, [step.probability for step in steps], boxes, last.score)

@@ -107,14 +107,18 @@ class Batches(IterableDataset[Batch]):
         )
 
     def _gauge_crops(self, rng: random.Random) -> tuple[np.ndarray, np.ndarray] | tuple[None, None]:
-        sources = [source for source in self.sources if source.has_positions]
-        if not sources:
+        # Small sources count for more here, since lone symbols are the hardest to measure.
+        weights = [
+            w**0.5 * s.has_positions for s, w in zip(self.sources, self.weights, strict=True)
+        ]
+        if not any(weights):
             return None, None
         count = max(self.pixels // 70_000, 2)
         crops, scales = np.zeros((count, *_GAUGE_CROP), np.float32), np.zeros(count, np.float32)
         for row in range(count):
             scale = log_uniform(rng, *_GAUGE_RANGE) if row % 2 else log_uniform(rng, 0.7, 1.4)
-            pixels = np.pad(rng.choice(sources).plan(self.em * scale, rng).draw().pixels, MARGIN)
+            source = rng.choices(self.sources, weights)[0]
+            pixels = np.pad(source.plan(self.em * scale, rng).draw().pixels, MARGIN)
             # Cut around a place that has ink.
             ys, xs = np.nonzero(pixels >= min(pixels.max(), 0.5))
             spot = rng.randrange(len(ys))
@@ -141,4 +145,7 @@ def _jitter(tokens: list[str], noise: np.random.Generator) -> np.ndarray:
     glyph = np.cumsum([0] + [token not in STRUCTURAL for token in tokens])
     offsets = noise.uniform(-POSITION_JITTER, POSITION_JITTER, (2, len(glyph), 2))
     offsets *= np.where(noise.random((2, len(glyph), 1)) < 0.03, 2.5, 1)
-    return np.where(noise.random((len(glyph), 1)) < 0.1, offsets[0], offsets[1][glyph])
+    alone = noise.random(len(glyph)) < 0.1
+    shared: np.ndarray = offsets[1][glyph]
+    shared[alone] = offsets[0][alone]
+    return shared

@@ -26,7 +26,7 @@ _FAMILIES = ["", *sym.ALPHABETS, *sym.SIZES, r"\left", r"\right"]
 
 
 class Memory(NamedTuple):
-    """An encoded image: features (batch, rows, columns, width) and keys (batch, heads, width, cells)."""
+    """Features as (batch, rows, columns, width), and keys as (batch, heads, width, cells)."""
 
     features: Tensor
     keys: Tensor
@@ -69,7 +69,9 @@ def _table(steps: tuple[int, ...]) -> Tensor:
     )
 
 
-_TABLES = {steps: _table(steps) for steps in (_ROW_STEPS, _COLUMN_STEPS)}
+_TABLES: dict[tuple[int, ...], Tensor] = {
+    steps: _table(steps) for steps in (_ROW_STEPS, _COLUMN_STEPS)
+}
 
 
 def _bucket(distance: Tensor, steps: tuple[int, ...]) -> Tensor:
@@ -187,7 +189,7 @@ class Decoder(nn.Module):
     def emit(
         self, summary: Tensor, context: Tensor, move: Tensor, offset: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """Token logits and box for a cell that lies `move` from the last and `offset` from the anchor.
+        """Token logits and box for a cell `move` from the last one and `offset` from the anchor.
 
         A box is the distances in cells from the cell's centre to its left, top, right and bottom,
         through `asinh`.

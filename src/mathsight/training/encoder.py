@@ -23,7 +23,9 @@ class _Convolution(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         kernel = self.kernel.view(len(self.kernel), self.side, self.side, -1).permute(0, 3, 1, 2)
-        y = self.norm(functional.conv2d(x, kernel, None, self.stride, self.side // 2)).relu_()
+        y: Tensor = self.norm(
+            functional.conv2d(x, kernel, None, self.stride, self.side // 2)
+        ).relu_()
         return x + y if self.residual else y
 
 

@@ -154,7 +154,9 @@ def _trace(
 def restore(folder: Path, vocabulary: list[str]) -> Network:
     """Rebuild a folder's network. Tokens of `vocabulary` that it lacks are added, untrained."""
     manifest = Manifest.load(folder)
-    sizes = manifest.architecture | {"channels": tuple(manifest.architecture["channels"])}
+    sizes: dict[str, Any] = manifest.architecture | {
+        "channels": tuple(manifest.architecture["channels"])
+    }
     network = Network(Architecture(**sizes), list(dict.fromkeys(manifest.vocabulary + vocabulary)))
     weights = network.state_dict()
     for name in GRAPHS:

@@ -120,7 +120,7 @@ class PeepholeLstm(nn.Module):
         bias = self.input.bias.view(self.directions, -1)
         if torch.onnx.is_in_onnx_export():
             biases = torch.cat([bias, bias * 0], 1)
-            hs, _, c = _OnnxLstm.apply(
+            hs, _, c = _OnnxLstm.apply(  # type: ignore[no-untyped-call]
                 x, weight, recurrent, biases, *state, self.peep, self.width, self.directions
             )
             return hs.transpose(1, 2).flatten(2), c
@@ -128,6 +128,7 @@ class PeepholeLstm(nn.Module):
         for d, (h, c) in enumerate(zip(*state, strict=True)):
             inputs = nn.functional.linear(x, weight[d], bias[d])
             with torch.autocast(x.device.type, enabled=False):
-                runs.append(_Recurrence.apply(inputs, recurrent[d], self.peep[d], h, c, d == 1))
+                arguments = inputs, recurrent[d], self.peep[d], h, c, d == 1
+                runs.append(_Recurrence.apply(*arguments))  # type: ignore[no-untyped-call]
         outputs, cells = zip(*runs, strict=True)
         return torch.cat(outputs, -1), torch.stack(cells)

@@ -114,7 +114,7 @@ def _share_gradients(network: Network, samples: int) -> int:
     gradients = [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
     flat = torch.cat([*gradients, gradients[0].new_tensor([samples])])
     distributed.all_reduce(flat)
-    *parts, _ = (flat / distributed.get_world_size()).split([*map(len, gradients), 1])
+    *parts, _ = torch.split(flat / distributed.get_world_size(), [*map(len, gradients), 1])
     for parameter, part in zip(parameters, parts, strict=True):
         parameter.grad = part.view_as(parameter)
     return int(flat[-1])

@@ -9,16 +9,19 @@ import numpy as np
 from mathsight.errors import DataError
 from mathsight.imaging.scaling import Pixels, resize
 from mathsight.latex import tokens as tok
+from mathsight.latex.symbols import ACCENTS
 from mathsight.preparation.store import EM, Array, PreparedSet
 from mathsight.training.augmentation import capture, log_uniform
+from mathsight.training.targets import targets
 
 _BORDER = 4
+_STRAYING = {r"\prime", *(name + "{" for name in ACCENTS)}
 _TYPICAL_AREA = 60 * EM * EM
 """Formulas larger than this are drawn less often, in step with what they cost."""
 
 
 class Sample(NamedTuple):
-    """Ink and its tokens. Where positions are known, each token has a box and a point to look at."""
+    """Ink and its tokens. With positions, each token has a box and a point to look at."""
 
     pixels: Pixels
     tokens: list[str]
@@ -44,7 +47,7 @@ class Source(Protocol):
 
 
 class TypesetSource:
-    """Samples from a prepared set. The share `rough` of them gets blur, noise, tilt and the like."""
+    """Samples from a prepared set. The share `rough` gets blur, noise, tilt and the like."""
 
     has_positions = True
 
@@ -84,13 +87,13 @@ class TypesetSource:
         data = self.data
         ids = data.tokens[self.token_starts[index] : self.token_starts[index + 1]]
         tokens = [data.vocabulary[number] for number in ids.tolist()]
-        canvas, boxes = self._paste(index, len(tokens), 2 if rough else 1, rng)
+        canvas, drawn = self._paste(index, _nudges(tokens, rough, rng))
         if rough:
             em = log_uniform(rng, 12, 48)
         else:
             em = rng.uniform(15.5, 17.5) if rng.random() < 0.7 else log_uniform(rng, 15, 40)
         pixels = resize(capture(canvas, em, slope, rough, rng), size[1], size[0])
-        boxes, points = _targets(tokens, boxes, canvas.shape[1])
+        boxes, points = targets(tokens, drawn, canvas.shape[1])
         height, width = canvas.shape
         for places in (boxes.reshape(-1, 2), points):
             places[:, 1] += slope * places[:, 0] - min(slope, 0) * width
@@ -98,19 +101,20 @@ class TypesetSource:
         return Sample(pixels, tokens, boxes, points)
 
     def _paste(
-        self, index: int, count: int, wobble: int, rng: random.Random
+        self, index: int, nudges: list[tuple[int, int]]
     ) -> tuple[Array, list[list[int] | None]]:
-        """Draw the marks, each token's nudged by up to `wobble` pixels; return each token's box."""
+        """Draw the marks, moved by their tokens' nudges, and return each token's box."""
         data, marks = self.data, slice(self.mark_starts[index], self.mark_starts[index + 1])
         top, left = self.corners[index].tolist()
-        canvas = np.zeros(self.extents[index], np.uint8)
-        boxes: list[list[int] | None] = [None] * (count + 1)
-        nudges = range(-wobble, wobble + 1) if rng.random() < 0.5 else [0]
-        across, down = (rng.choices(nudges, k=count + 1) for _ in range(2))
+        height, width = self.extents[index].tolist()
+        canvas = np.zeros((height, width), np.uint8)
+        boxes: list[list[int] | None] = [None] * len(nudges)
         columns = (array[marks].tolist() for array in (data.shapes, data.xs, data.ys, data.owners))
         for shape, x, y, owner in zip(*columns, strict=True):
             ink = self.bitmaps[shape]
-            x0, y0 = x - left + across[owner], y - top + down[owner]
+            across, down = nudges[owner]
+            x0 = min(max(x - left + across, 0), width - ink.shape[1])
+            y0 = max(y - top + down, 0)
             x1, y1 = x0 + ink.shape[1], y0 + ink.shape[0]
             patch = canvas[y0:y1, x0:x1]
             np.maximum(patch, ink, out=patch)
@@ -118,51 +122,18 @@ class TypesetSource:
                 box[:] = min(box[0], x0), min(box[1], y0), max(box[2], x1), max(box[3], y1)
             else:
                 boxes[owner] = [x0, y0, x1, y1]
-        return canvas, boxes[:count]
+        return canvas, boxes[:-1]
 
 
-def _targets(tokens: list[str], drawn: list[list[int] | None], width: int) -> tuple[Array, Array]:
-    """Boxes and points for the tokens and the end: a token that draws nothing points at the next."""
-    boxes: list[list[int] | None] = []
-    last = [0, 0, 0, 0]
-    for token, box in zip(tokens, drawn, strict=True):
-        # The second letter of a ligature has no glyph of its own.
-        last = box or last
-        boxes.append(None if token in tok.STRUCTURAL else last)
-    ahead = [width + EM // 6, last[1], width + EM // 6, last[3]]
-    filled = [ahead]
-    for box in reversed(boxes):
-        filled.append(ahead := box or ahead)
-    filled.reverse()
-    for letter, cell in _telling_cells(tokens):
-        filled[letter] = filled[cell]
-    array = np.array(filled, np.float32)
-    x0, y0, x1, y1 = array.T
-    return array, np.stack([np.minimum((x0 + x1) / 2, x0 + 0.45 * EM), (y0 + y1) / 2], 1)
-
-
-def _telling_cells(tokens: list[str]) -> list[tuple[int, int]]:
-    """Pair each column letter with the start of its column's shortest cell, which shows it best."""
-    if r"\begin{array}" not in tokens:
-        return []
-    pairs = []
-    grids: list[tuple[dict[int, tuple[int, int]], int, int]] = []
-    shortest: dict[int, tuple[int, int]] = {}
-    column = start = 0
-    finished, letter = shortest, 0
-    for i, token in enumerate(tokens):
-        if token in tok.BEGINS:
-            grids.append((shortest, column, start))
-            shortest, column, start = {}, 0, i + 1
-        elif token in (tok.CELL, tok.ROW) or token in tok.ENDS:
-            if i > start:
-                shortest[column] = min(shortest.get(column, (i, i)), (i - start, start))
-            column, start = column + 1 if token == tok.CELL else 0, i + 1
-            if token in tok.ENDS:
-                finished, letter = shortest, 0
-                shortest, column, start = grids.pop()
-        elif token in tok.COLUMNS:
-            if letter in finished:
-                pairs.append((i, finished[letter][1]))
-            letter += 1
-    return pairs
+def _nudges(tokens: list[str], rough: bool, rng: random.Random) -> list[tuple[int, int]]:
+    """How far to move each token, and last the marks without one, as other typesetters would."""
+    wobble = (2 if rough else 1) * (rng.random() < 0.5)
+    across, down = (rng.choices(range(-wobble, wobble + 1), k=len(tokens) + 1) for _ in range(2))
+    nudges = list(zip(across, down, strict=True))
+    if rough and rng.random() < 0.4:
+        stray = rng.randint(-11, 4), rng.randint(-7, 3)
+        return [
+            stray if token in _STRAYING else nudge
+            for token, nudge in zip([*tokens, ""], nudges, strict=True)
+        ]
+    return nudges

@@ -46,7 +46,7 @@ def locate(formulas: Sequence[list[str]], face: Face, rng: random.Random) -> lis
 
 
 def _vary(tokens: list[str], rng: random.Random) -> list[str]:
-    """Each token's LaTeX, with the detail that the canonical form rounds away put back at random."""
+    """Each token's LaTeX, with random detail of the kind that the canonical form rounds away."""
     pieces = tok.spell_each(tokens)
     skip = rng.choice([0, 0, 0, 0, 2, 4, 8, 14])
     for i, token in enumerate(tokens):

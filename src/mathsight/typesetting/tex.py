@@ -24,7 +24,7 @@ _FORBIDDEN = re.compile(
     |[gx]def|global\w*|aftergroup|shipout|output|end(?:input|linechar)|stop|dump|font|newfont
     |usepackage|verbatiminput|(?:batch|scroll|errorstop|interaction)mode|pdf[a-z]+|message
     |typeout|lowercase|uppercase|let|futurelet|e?def|(?:re)?new(?:command|environment)
-    |providecommand|formula[a-z]+)(?![a-zA-Z])""",
+    |providecommand|tracing[a-z]+|logging[a-z]+|show[a-z]*|formula[a-z]+)(?![a-zA-Z])""",
     re.VERBOSE,
 )
 # \begin{x} runs \x, so its name must be plain text and no forbidden command.
@@ -37,10 +37,11 @@ _MACROS = r"""
 \makeatletter % amsmath's nested accents leave a length behind that hides the next one's error.
 \def\formulareset{\global\let\macc@kerna\@undefined}
 \makeatother
-\def\formulastart#1{\formulareset\count0=#1\immediate\write-1{@#1:\the\currentgrouplevel:\the\currentiflevel}}
+\def\formulastart#1{\formulareset\count0=#1
+  \message{^^J@#1:\the\currentgrouplevel:\the\currentiflevel^^J}}
 \def\formulaend{\shipout\hbox{\ifdim\wd\formulabox>\formulawidth
   \hbox to\formulawidth{\unhbox\formulabox}\else\box\formulabox\fi}}
-\hbadness=10000 \hfuzz=\maxdimen \errorcontextlines=0
+\nofiles \hbadness=10000 \hfuzz=\maxdimen \errorcontextlines=0
 """
 _STARTED = re.compile(r"^@(\d+):(\d+:\d+)$|^! (.*)", re.MULTILINE)
 
@@ -71,14 +72,9 @@ def typeset(formulas: Sequence[str], preamble: str, line_width: float = 16000) -
         done, culprit = _run(header, [formulas[index] for index in batch])
         for position, result in done.items():
             results[batch[position]] = result
-        left = [index for position, index in enumerate(batch) if position not in done]
-        queue += [part for part in _around(left, batch, culprit) if part]
+        before = [index for position, index in enumerate(batch[:culprit]) if position not in done]
+        queue += filter(None, [before, batch[culprit + 1 :]])
     return results
-
-
-def _around(left: list[int], batch: list[int], culprit: int) -> list[list[int]]:
-    """Split what remains at the formula that derailed the run."""
-    return [[i for i in left if i < batch[culprit]], [i for i in left if i > batch[culprit]]]
 
 
 def _objection(formula: str) -> str:
@@ -107,12 +103,12 @@ def _run(header: str, formulas: list[str]) -> tuple[dict[int, Typeset], int]:
         folder = Path(name)
         source = f"{header}{body}\\formulastart{{{len(formulas)}}}\\end{{document}}\n"
         (folder / "run.tex").write_text(source, encoding="utf-8")
-        finished = _call(
-            ["latex", "-no-shell-escape", "-interaction=batchmode", "run.tex"],
+        log, finished = _call(
+            ["latex", "-no-shell-escape", "-interaction=nonstopmode", "run.tex"],
             folder,
             SECONDS_PER_RUN + SECONDS_PER_FORMULA * len(formulas),
         )
-        errors, last = _read_log((folder / "run.log").read_text(encoding="latin-1"))
+        errors, last = _read_log(log)
         pages: dict[int, Page] = {}
         if finished and (folder / "run.dvi").exists():
             # dvicopy replaces the characters of virtual fonts by real ones.
@@ -138,10 +134,11 @@ def _drawable(page: Page, error: str) -> Typeset:
     return Typeset(page, error)
 
 
-def _call(command: list[str], folder: Path, seconds: float | None) -> bool:
+def _call(command: list[str], folder: Path, seconds: float | None) -> tuple[str, bool]:
+    """What a program printed, and whether it ended in time."""
     guards = {"openin_any": "p", "openout_any": "p", "MKTEXTFM": "0", "MKTEXMF": "0"}
     try:
-        subprocess.run(
+        output = subprocess.run(
             command,
             cwd=folder,
             env=os.environ | guards,
@@ -149,10 +146,10 @@ def _call(command: list[str], folder: Path, seconds: float | None) -> bool:
             capture_output=True,
             timeout=seconds,
             check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return False
-    return True
+        ).stdout
+    except subprocess.TimeoutExpired as late:
+        return (late.stdout or b"").decode("latin-1"), False
+    return output.decode("latin-1"), True
 
 
 def _read_log(log: str) -> tuple[dict[int, str], int]:

@@ -1,0 +1,71 @@
+"""Fit a model's confidence to labelled folders, and store the fit in its `model.json`.
+
+    python recipes/calibrate.py MODEL validation@0.5 captures/browser captures/fonts
+
+`@0.5` halves a folder's images. Every other formula is fitted, and the rest measure the fit.
+"""
+
+import argparse
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from mathsight import MathsightError
+from mathsight.evaluation.answers import load_input
+from mathsight.evaluation.scoring import judge
+from mathsight.imaging.ink import find_ink
+from mathsight.labels import read_labels
+from mathsight.latex.writer import write_tokens
+from mathsight.recognition.attempts import find_answers
+from mathsight.recognition.confidence import evidence
+from mathsight.recognition.model import Model, model_folder
+
+
+def observe(model: Model, source: str) -> list[list[float]]:
+    """The evidence for each answer, followed by whether it is right."""
+    folder, _, scale = source.partition("@")
+    labels, answers, facts = read_labels(Path(folder)), {}, {}
+    for name in labels:
+        with suppress(MathsightError):
+            best = find_answers(
+                model, find_ink(load_input(Path(folder) / name, float(scale or 1)))
+            )[0]
+            answers[name] = write_tokens(best.attempt.reading.tokens[:-1])[0]
+            facts[name] = evidence(best)
+    return [[*facts[v.name], v.symbol_match] for v in judge(labels, answers) if v.name in facts]
+
+
+def fit(facts: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Logistic regression by Newton's method."""
+    weights = np.zeros(facts.shape[1])
+    for _ in range(25):
+        chance = 1 / (1 + np.exp(-facts @ weights))
+        curvature = facts.T * chance * (1 - chance) @ facts + np.eye(len(weights))
+        weights += np.linalg.solve(curvature, facts.T @ (right - chance) - weights)
+    return weights
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=model_folder)
+    parser.add_argument("folders", nargs="+")
+    options = parser.parse_args()
+    model = Model(options.model)
+    rows = np.array([row for source in options.folders for row in observe(model, source)])
+    weights = fit(rows[::2, :-1], rows[::2, -1])
+    replace(model.manifest, calibration=tuple(weights.round(4))).save(options.model)
+
+    chance, right = 1 / (1 + np.exp(-rows[1::2, :-1] @ weights)), rows[1::2, -1] == 1
+    error = np.abs(np.bincount((10 * chance).astype(int), chance - right)).sum() / len(right)
+    print(
+        f"weights {weights.round(4)}; measured on {len(right)} formulas, {right.mean():.1%} right"
+    )
+    print(
+        f"AUROC {(chance[right, None] > chance[~right]).mean():.3f}, calibration error {error:.3f}"
+    )
+
+
+if __name__ == "__main__":
+    main()

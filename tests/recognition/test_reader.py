@@ -1,0 +1,127 @@
+import io
+import json
+import runpy
+import shutil
+import struct
+import zlib
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont, ImageOps
+
+import mathsight
+from mathsight import ImageError, ModelError, Reader
+from mathsight.recognition.model import model_folder
+
+FORMS = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "forms.py")["FORMS"]
+FORMULA = r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2"
+
+
+@pytest.mark.parametrize("dpi", [100, 200, 600])
+@pytest.mark.parametrize(
+    "latex",
+    [
+        FORMULA,
+        "x",
+        r"\lim_{x\to 0} \frac{\sin x}{x} = 1",
+        r"\nabla \times \mathbf{E} = -\frac{\partial\mathbf{B}}{\partial t}",
+        r"A = \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}",
+        r"\begin{aligned} f(x) &= (x + 1)^2 \\ &= x^2 + 2x + 1 \end{aligned}",
+    ],
+)
+def test_formulas_are_read_at_any_resolution(picture, latex, dpi):
+    assert mathsight.read(picture(latex, dpi)).latex == latex
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_the_answer_does_not_depend_on_the_form(picture, form):
+    assert mathsight.read(FORMS[form](picture(FORMULA, 200))).latex == FORMULA
+
+
+def test_a_path_bytes_and_an_image_agree(examples):
+    path = examples / "quadratic.png"
+    with Image.open(path) as image:
+        results = {mathsight.read(source) for source in (path, str(path), path.read_bytes(), image)}
+    assert len(results) == 1
+
+
+def test_boxes_are_in_the_sources_pixels(picture):
+    page = Image.new("L", (900, 500), 255)
+    page.paste(picture("a + W", 300, 0), (400, 200))
+    left, top, right, bottom = ImageOps.invert(page).getbbox()
+    a, _, w = mathsight.read(page).tokens
+    assert (a.text, w.text) == ("a", "W")
+    np.testing.assert_allclose(
+        [a.box[0], w.box[1], w.box[2], w.box[3]], [left, top, right, bottom], atol=6
+    )
+
+
+def test_an_equation_number_goes_to_the_tag(picture):
+    result = mathsight.read(picture(r"a^2 + b^2 = c^2 \hspace{8em} (12)"))
+    assert (result.latex, result.tag) == ("a^2 + b^2 = c^2", "12")
+
+
+def test_a_blot_lowers_confidence(picture):
+    clean = picture(FORMULA)
+    blotted = clean.copy()
+    ImageDraw.Draw(blotted).ellipse((90, 14, 128, 62), 0)
+    assert mathsight.read(clean).confidence > 0.8
+    assert mathsight.read(blotted).is_doubtful
+
+
+def prose():
+    page = Image.new("L", (900, 1100), 255)
+    words = "the reader is given a whole page of running text and has no formula to find".split()  # noqa: SIM905
+    lines = (" ".join(words[line % 7 :] + words[: line % 7]) for line in range(36))
+    ImageDraw.Draw(page).text((40, 40), "\n".join(lines), 0, ImageFont.load_default(22), spacing=6)
+    return page
+
+
+def png_header(width, height):
+    chunks = [b"IHDR" + struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, 0), b"IDAT"]
+    body = (struct.pack(">I", len(c) - 4) + c + struct.pack(">I", zlib.crc32(c)) for c in chunks)
+    return b"\x89PNG\r\n\x1a\n" + b"".join(body)
+
+
+def cut_short():
+    prose().save(stream := io.BytesIO(), "PNG")
+    return stream.getvalue()[:2000]
+
+
+@pytest.mark.parametrize(
+    ("make", "cause"),
+    [
+        (lambda: b"", "empty"),
+        (lambda: b"plain text", "not a PNG"),
+        (cut_short, "damaged"),
+        (lambda: "no/such/file.png", "No such file"),
+        (lambda: png_header(9000, 9000), "megapixels"),
+        (lambda: png_header(90000, 90000), "megapixels"),
+        (lambda: Image.new("RGB", (200, 80), "navy"), "blank"),
+        (lambda: Image.new("RGBA", (200, 80)), "blank"),
+        (lambda: Image.new("L", (1, 1)), "blank"),
+        (
+            lambda: Image.fromarray(np.random.default_rng(0).integers(0, 256, (90, 300), np.uint8)),
+            "noise",
+        ),
+        (lambda: Image.fromarray(np.random.default_rng(0).random((90, 300)) < 0.8), "formula"),
+        (lambda: Image.effect_mandelbrot((400, 300), (-2, -1.2, 1, 1.2), 60), "photograph"),
+        (prose, "crop it"),
+    ],
+)
+def test_what_is_no_formula_is_refused_with_its_cause(make, cause):
+    with pytest.raises(ImageError, match=cause):
+        mathsight.read(make())
+
+
+def test_faulty_model_folders_are_named(tmp_path):
+    with pytest.raises(ModelError, match="not a model folder"):
+        Reader(tmp_path)
+    folder = shutil.copytree(model_folder("printed"), tmp_path / "model")
+    (folder / "encoder.onnx").write_bytes(b"broken")
+    with pytest.raises(ModelError, match=r"encoder\.onnx"):
+        Reader(folder)
+    (folder / "model.json").write_text(json.dumps({"format": 99}))
+    with pytest.raises(ModelError, match="newer"):
+        Reader(folder)
