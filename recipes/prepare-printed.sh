@@ -31,6 +31,8 @@ prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 1 \
 prepare lists "$lists"/{arxiv-2018,wikipedia,textbooks,school}.jsonl.xz --variants 0.25 \
   --faces "im2latex:8,$others"
 prepare inline "$lists"/{wikipedia,arxiv-2018,textbooks}.jsonl.xz --inline --faces "$inline"
+prepare grids "$lists/arxiv-2018.jsonl.xz" --grids 0.8 \
+  --faces im2latex:2,cm12:1,cm10:4,cm-scaled:4,newtx:1,palatino:1,stix:1
 for face in cm12 cm-scaled newtx; do
   mathsight prepare "$(dirname "$0")/symbols.txt" --faces $face --variants 3 --output work/sets/symbols-$face
 done

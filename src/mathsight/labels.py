@@ -1,5 +1,6 @@
 """Text files that users supply, and the `labels.tsv` format."""
 
+import csv
 from pathlib import Path
 
 from mathsight.errors import DataError
@@ -24,11 +25,15 @@ def read_labels(path: Path) -> dict[str, str]:
     for number, line in enumerate(read_text(path).split("\n"), 1):
         if not line.strip():
             continue
-        name, tab, formula = line.partition("\t")
-        name = name.strip()
-        if not tab:
-            raise DataError(f"{path}, line {number}: expected an image name, a tab and a formula")
+        if len(line) > csv.field_size_limit():
+            raise DataError(f"{path}, line {number}: too long for a formula")
+        # Line by line, so that a formula's stray quote cannot swallow the lines after it.
+        name, *cells = (cell.strip() for cell in next(csv.reader([line], delimiter="\t")))
+        if not cells or any(cells[1:]) or not Path(name).suffix:
+            raise DataError(
+                f"{path}, line {number}: expected only a file name, a tab and a formula"
+            )
         if name in labels:
             raise DataError(f"{path}, line {number}: {name} is listed twice")
-        labels[name] = formula.strip()
+        labels[name] = cells[0]
     return labels

@@ -51,16 +51,17 @@ def test_the_papers_limits(tmp_path):
     lines = ["x", "a + " * 10 + "b", "a+" * 100 + "b"]
     (tmp_path / "list.jsonl").write_text("".join(json.dumps({"tex": t}) + "\n" for t in lines))
     report = prepare([tmp_path / "list.jsonl"], tmp_path / "set", Settings(limits=PAPER_LIMITS))
-    assert report == {"kept": 1, "variants": 0, "dropped": {"too short": 1, "too long": 1}}
+    assert report == {"kept": 1, "made": 0, "dropped": {"too short": 1, "too long": 1}}
 
 
 def test_variants_are_new_and_seeded(tmp_path):
     source = tmp_path / "list.txt"
     source.write_text("f(x) = a x^2 + b x + c\n" + r"\begin{array}{cc} a & b \\ c & d \end{array}")
     for name in "ab":
-        prepare([source], tmp_path / name, Settings(variants=10))
+        prepare([source], tmp_path / name, Settings(variants=10, grids=3))
     assert formulas(tmp_path / "a") == formulas(tmp_path / "b")
-    assert len(formulas(tmp_path / "a")) > 12
+    assert len(formulas(tmp_path / "a")) > 16
+    assert any(formula.startswith(r"\begin{aligned}") for formula in formulas(tmp_path / "a"))
 
 
 def test_an_existing_folder_is_not_overwritten(tmp_path):

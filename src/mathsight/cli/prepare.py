@@ -26,6 +26,9 @@ def prepare(
     variants: Annotated[
         float, typer.Option(min=0, help="Altered formulas to add for each real one.")
     ] = 0.0,
+    grids: Annotated[
+        float, typer.Option(min=0, help="Derivations and tables to compose for each real formula.")
+    ] = 0.0,
     paper: Annotated[
         bool,
         typer.Option(
@@ -46,12 +49,12 @@ def prepare(
 
     limits = PAPER_LIMITS if paper else Limits()
     settings = preparation.Settings(
-        exclude or [], _shares(faces), limits, variants, seed, jobs, inline
+        exclude or [], _shares(faces), limits, variants, seed, jobs, inline, grids
     )
     start = time.perf_counter()
     report = preparation.prepare(sources, output, settings, track)
     seconds = time.perf_counter() - start
-    print(f"Kept {report['kept']:,} formulas in {seconds:.0f} s ({report['variants']:,} variants).")
+    print(f"Kept {report['kept']:,} formulas in {seconds:.0f} s ({report['made']:,} made).")
     for reason, count in report["dropped"].items():
         print(f"{count:>9,} dropped: {reason}")
 

@@ -4,22 +4,24 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from mathsight.errors import DataError, LatexError
-from mathsight.latex.grammar import accepts
 from mathsight.latex.parser import parse
 from mathsight.latex.symbols import DISPLAY, TEXT
 from mathsight.latex.tokens import VOCABULARY, spell
-from mathsight.preparation import variation
+from mathsight.preparation import composition
 from mathsight.preparation.cleaning import Limits, checked_tokens, clean, likeness
 from mathsight.preparation.extraction import read_document, source_files
 from mathsight.preparation.store import EM, Array, PreparedSet
+from mathsight.preparation.variation import mutate
 from mathsight.typesetting.faces import FACES
 from mathsight.typesetting.fonts import POINT, Shape, bitmap
 from mathsight.typesetting.positions import locate
@@ -43,6 +45,7 @@ class Settings:
     seed: int = 0
     jobs: int = 1
     inline: bool = False
+    grids: float = 0.0
 
 
 class _Batch(NamedTuple):
@@ -100,7 +103,7 @@ def prepare(
         typeset = list(track(pool.map(_typeset, jobs), "Typesetting", len(jobs)))
     kept = sum(len(batch.tokens) for batch in typeset)
     dropped["not typeset"] += len(formulas) - kept
-    report = {"kept": kept, "variants": len(made), "dropped": dict((+dropped).most_common())}
+    report = {"kept": kept, "made": len(made), "dropped": dict((+dropped).most_common())}
     if not kept:
         raise DataError(f"no usable formula was found (dropped: {report['dropped']})")
     _assemble(typeset).save(output, report)
@@ -116,23 +119,19 @@ def _batches(formulas: list[str], size: int) -> list[list[str]]:
 
 
 def _vary(formulas: list[str], seed: float, settings: Settings) -> list[str]:
-    """Make `settings.variants` new formulas for each real one."""
+    """Make as many grids and variants from real formulas as the settings ask."""
     rng = random.Random(seed)
     real = [formula.split("\t") for formula in formulas]
-    heads = (tokens[: tokens.index("=")] for tokens in real if "=" in tokens[1:12])
-    names = [head for head in heads if accepts(head)] or [["A"]]
+    parts = composition.Parts(real)
+    drafts = [composition.compose(parts, rng) for _ in range(round(settings.grids * len(real)))]
+    for tokens in islice(cycle(real), round(settings.variants * len(real))):
+        bare = composition.is_bare_array(tokens)
+        draft = composition.surround(tokens, parts, rng) if bare else tokens
+        drafts.append(mutate(draft, rng) if not bare or rng.random() < 0.3 else draft)
     made = []
-    for number in range(round(settings.variants * len(real))):
-        tokens = real[number % len(real)]
-        bare = variation.is_bare_array(tokens)
-        if bare:
-            tokens = variation.compose(tokens, names, rng)
-        if not bare or rng.random() < 0.3:
-            tokens = variation.mutate(tokens, rng)
-        try:
-            made.append("\t".join(checked_tokens(parse(spell(tokens)), settings.limits)))
-        except LatexError:
-            continue
+    for draft in drafts:
+        with suppress(LatexError):
+            made.append("\t".join(checked_tokens(parse(spell(draft)), settings.limits)))
     return made
 
 

@@ -39,9 +39,6 @@ _FAMILIES = [
 ]
 _FAMILY = {name: family for family in _FAMILIES for name in family}
 _PAIRS = [*zip(sym.OPENERS, sym.CLOSERS, strict=True), ("|", "|"), (r"\|", r"\|")]
-_GRID_FENCES = (
-    [("(", ")")] * 9 + [("[", "]")] * 3 + [(r"\{", ".")] * 3 + [("|", "|"), (r"\{", r"\}")]
-)
 
 
 def mutate(tokens: list[str], rng: random.Random) -> list[str]:
@@ -75,31 +72,3 @@ def _swap(token: str, rng: random.Random) -> list[str]:
             return ["{", token, "'" * rng.choice([1, 1, 2]), "}"]
         return [rng.choice(rng.choices(list(_LETTER_POOLS.values()), list(_LETTER_POOLS))[0])]
     return [rng.choice(_FAMILY[token])] if token in _FAMILY else [token]
-
-
-def is_bare_array(tokens: list[str]) -> bool:
-    """Whether a formula is one array with nothing around it."""
-    alone = tokens[0] == r"\begin{array}" and tokens.count(tokens[0]) == 1
-    return alone and (tokens[-1] in tok.COLUMNS or tokens[-1] == tok.LAST_RULE)
-
-
-def compose(array: list[str], names: list[list[str]], rng: random.Random) -> list[str]:
-    """Set a bare array in delimiters, as a matrix or as cases, within a short formula."""
-    end = array.index(r"\end{array}")
-    cells, spec = array[1:end], array[end + 1 :]
-    left, right = rng.choice(_GRID_FENCES)
-    if set(spec) != {"<c>"} and rng.random() < 0.6:
-        left, right = r"\{", "."
-    if {"=", tok.ROW} <= set(cells) and rng.random() < 0.5:
-        return array
-    if right == "." and len(spec) <= 2 and rng.random() < 0.3:
-        body = [r"\begin{cases}", *cells, r"\end{cases}"]
-    else:
-        if set(spec) == {"<c>"} and rng.random() < 0.35:
-            kind = "smallmatrix" if rng.random() < 0.12 else "matrix"
-            array = [rf"\begin{{{kind}}}", *cells, rf"\end{{{kind}}}"]
-        body = [r"\left" + left, *array, r"\right" + right]
-    before = [*rng.choice(names), "="] if rng.random() < 0.85 else []
-    if rng.random() < 0.2:
-        before += rng.choice(names)
-    return [*before, *body, *rng.choice([[], [], [","], ["."], [r"\,", "."], rng.choice(names)])]

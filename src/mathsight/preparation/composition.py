@@ -1,0 +1,84 @@
+"""Arrays and derivations put together from real parts, since few real ones have many rows."""
+
+import random
+
+from mathsight.latex import tokens as tok
+from mathsight.latex.grammar import accepts
+
+_LONGEST_LINE, _LONGEST_CELL = 36, 7
+_RELATIONS = ["="] * 8 + [r"\leq", r"\geq", r"\approx", r"\equiv", "<", "+", "-"]
+_GRID_FENCES = (
+    [("(", ")")] * 9 + [("[", "]")] * 3 + [(r"\{", ".")] * 3 + [("|", "|"), (r"\{", r"\}")]
+)
+
+
+class Parts:
+    """What formulas offer: their left-hand sides, and those that are short enough for a line."""
+
+    def __init__(self, formulas: list[list[str]]) -> None:
+        flat = [f for f in formulas if tok.BEGINS.keys().isdisjoint(f) and tok.TAG not in f]
+        sides = [(f[: f.index("=")], f[f.index("=") + 1 :]) for f in flat if "=" in f[1:12]]
+        sides = [(left, right) for left, right in sides if accepts(left)]
+        self.names = [left for left, _ in sides] or [["A"]]
+        lines = [right for _, right in sides] + [f for f in flat if "=" not in f]
+        self.lines = [line for line in lines if len(line) <= _LONGEST_LINE] or [["x"]]
+        self.cells = [part for part in self.names + lines if len(part) <= _LONGEST_CELL] or [["x"]]
+
+
+def compose(parts: Parts, rng: random.Random) -> list[str]:
+    """A derivation of up to 12 rows, or a table of up to 7 with or without rules."""
+    if rng.random() < 0.3:
+        return surround(_table(parts, rng), parts, rng)
+    kind = "aligned" if rng.random() < 0.85 else "gathered"
+    named, tab = rng.choice([0, 0, 0.3, 1]), [tok.CELL] * (kind == "aligned")
+    tokens = []
+    for row in range(rng.choice([2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12])):
+        left = rng.choice(parts.names) if row == 0 or not tab or rng.random() < named else []
+        tokens += [tok.ROW, *left, *tab, rng.choice(_RELATIONS), *rng.choice(parts.lines)]
+    return [rf"\begin{{{kind}}}", *tokens[1:], rf"\end{{{kind}}}"]
+
+
+def _table(parts: Parts, rng: random.Random) -> list[str]:
+    columns, numeric, ruled = rng.randint(1, 6), rng.choice([0.3, 1]), rng.choice([0, 0, 0.4, 1])
+    tokens = []
+    for row in range(rng.randint(2, 7)):
+        tokens += [tok.ROW] * (row > 0) + [tok.LINE] * (row > 0 and rng.random() < ruled)
+        for column in range(columns):
+            number = [*str(rng.choice([0, 1, rng.randint(-9, 9), rng.randint(0, 99)]))]
+            tokens += [tok.CELL] * (column > 0)
+            tokens += number if rng.random() < numeric else rng.choice(parts.cells)
+    letter = rng.choice("ccccrl")
+    spec = [f"<{'|' * (n > 0 and rng.random() < ruled)}{letter}>" for n in range(columns)]
+    return [r"\begin{array}", *tokens, r"\end{array}", *spec]
+
+
+def is_bare_array(tokens: list[str]) -> bool:
+    """Whether a formula is one array with nothing around it."""
+    alone = tokens[0] == r"\begin{array}" and tokens.count(tokens[0]) == 1
+    return alone and (tokens[-1] in tok.COLUMNS or tokens[-1] == tok.LAST_RULE)
+
+
+def surround(array: list[str], parts: Parts, rng: random.Random) -> list[str]:
+    """Set a bare array in delimiters, as a matrix or as cases, within a short formula."""
+    end = array.index(r"\end{array}")
+    cells, spec = array[1:end], array[end + 1 :]
+    left, right = rng.choice(_GRID_FENCES)
+    if set(spec) != {"<c>"} and rng.random() < 0.6:
+        left, right = r"\{", "."
+    if {"=", tok.ROW} <= set(cells) and rng.random() < 0.5:
+        return array
+    if right == "." and len(spec) <= 2 and rng.random() < 0.3:
+        body = [r"\begin{cases}", *cells, r"\end{cases}"]
+    else:
+        if set(spec) == {"<c>"} and rng.random() < 0.35:
+            kind = "smallmatrix" if rng.random() < 0.12 else "matrix"
+            array = [rf"\begin{{{kind}}}", *cells, rf"\end{{{kind}}}"]
+        body = [r"\left" + left, *array, r"\right" + right]
+    before = [*rng.choice(parts.names), "="] if rng.random() < 0.85 else []
+    if rng.random() < 0.2:
+        before += rng.choice(parts.names)
+    return [
+        *before,
+        *body,
+        *rng.choice([[], [], [","], ["."], [r"\,", "."], rng.choice(parts.names)]),
+    ]
