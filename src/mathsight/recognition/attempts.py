@@ -33,9 +33,8 @@ class Attempt(NamedTuple):
     @property
     def weight(self) -> float:
         """The probability, less a penalty for ink that no token explains."""
-        return math.exp(max(self.reading.log_probability, -500)) / math.pow(
-            1 + self.unread, UNREAD_PENALTY
-        )
+        merit = self.reading.log_probability - UNREAD_PENALTY * math.log1p(self.unread)
+        return math.exp(max(merit, -700))
 
 
 class Answer(NamedTuple):
@@ -64,11 +63,6 @@ class _View:
         ]
         return self
 
-    @property
-    def support(self) -> float:
-        """The support of its best answer."""
-        return max((answer.support for answer in _pool([self])), default=0)
-
     def is_formula(self) -> bool:
         """Whether some reading is fluent and explains most of the ink."""
         most_unread = _MOST_UNREAD_SHARE * letters_of_ink(self.image, self.model.em)
@@ -86,21 +80,25 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     Read greedily. While unsure, try the ink turned level, then a beam, then neighbouring scales.
     """
     view = _View(model, ink, find_scale(model, ink)).read(1)
-    if view.support < SURE and (level := levelled(ink)):
+    if _support([view]) < SURE and (level := levelled(ink)):
         other = _View(model, level, find_scale(model, level)).read(1)
-        view = other if other.support > _CLEARLY_BETTER * view.support else view
+        view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
+    views = [view]
     # A greedy reading of a formula may derail, but a page of something else is not worth a beam.
-    if view.support < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
+    if _support([view]) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
         view.read(BEAM_WIDTH)
-    if not view.is_formula():
+        for factor in RETRY_SCALES:
+            if _support(views) < SURE:
+                views.append(_View(model, view.ink, view.scale * factor).read(BEAM_WIDTH))
+    if not any(view.is_formula() for view in views):
         raise ImageError(
             "no formula was found; if this is a page or a photograph, crop it to one formula"
         )
-    views = [view]
-    for factor in RETRY_SCALES:
-        if _pool(views)[0].support < SURE:
-            views.append(_View(model, view.ink, view.scale * factor).read(BEAM_WIDTH))
     return _pool(views)
+
+
+def _support(views: list[_View]) -> float:
+    return max((answer.support for answer in _pool(views)), default=0)
 
 
 def _pool(views: list[_View]) -> list[Answer]:
