@@ -23,7 +23,7 @@ FORMULA = r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2"
     "latex",
     [
         FORMULA,
-        "x",
+        r"\alpha",
         r"\lim_{x\to 0} \frac{\sin x}{x} = 1",
         r"\nabla \times \mathbf{E} = -\frac{\partial\mathbf{B}}{\partial t}",
         r"A = \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}",
@@ -39,6 +39,17 @@ def test_the_answer_does_not_depend_on_the_form(picture, form):
     assert mathsight.read(FORMS[form](picture(FORMULA, 200))).latex == FORMULA
 
 
+def test_every_row_of_a_long_derivation_is_read(picture):
+    rows = [
+        rf"&= (x + {n})^2 - \sqrt{{z}}"
+        if n % 3
+        else rf"f_{n} &= \sum_{{k=1}}^n a_k + \frac{{b}}{{c + {n}}}"
+        for n in range(12)
+    ]
+    latex = r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}"
+    assert mathsight.read(picture(latex)).latex == latex
+
+
 def test_a_path_bytes_and_an_image_agree(examples):
     path = examples / "quadratic.png"
     with Image.open(path) as image:
@@ -48,12 +59,12 @@ def test_a_path_bytes_and_an_image_agree(examples):
 
 def test_boxes_are_in_the_sources_pixels(picture):
     page = Image.new("L", (900, 500), 255)
-    page.paste(picture("a + W", 300, 0), (400, 200))
+    page.paste(picture("a + W", 150, 0), (400, 200))
     left, top, right, bottom = ImageOps.invert(page).getbbox()
     a, _, w = mathsight.read(page).tokens
     assert (a.text, w.text) == ("a", "W")
     np.testing.assert_allclose(
-        [a.box[0], w.box[1], w.box[2], w.box[3]], [left, top, right, bottom], atol=6
+        [a.box[0], w.box[1], w.box[2], w.box[3]], [left, top, right, bottom], atol=4
     )
 
 
@@ -107,7 +118,7 @@ def cut_short():
         ),
         (lambda: Image.fromarray(np.random.default_rng(0).random((90, 300)) < 0.8), "formula"),
         (lambda: Image.effect_mandelbrot((400, 300), (-2, -1.2, 1, 1.2), 60), "photograph"),
-        (prose, "crop it"),
+        (prose, "crop"),
     ],
 )
 def test_what_is_no_formula_is_refused_with_its_cause(make, cause):

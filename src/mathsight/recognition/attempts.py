@@ -7,6 +7,9 @@ from typing import NamedTuple
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, levelled
 from mathsight.latex.spacing import SPACE_TOKENS
+from mathsight.latex.symbols import UPRIGHT
+from mathsight.latex.tokens import STRUCTURAL
+from mathsight.recognition.continuation import read_on
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
 from mathsight.recognition.model import Model
 from mathsight.recognition.search import Reading, search
@@ -20,6 +23,7 @@ SURE = 0.7
 _LEAST_MEAN_LOG_PROBABILITY, _MOST_UNREAD_SHARE = -0.6, 0.5
 _CLEARLY_BETTER = 1.5
 _PAGE_EMS = 800
+_PROSE_LETTERS = 60
 
 
 class Attempt(NamedTuple):
@@ -55,10 +59,12 @@ class _View:
 
     def read(self, width: int) -> "_View":
         """Add the readings of a search with a beam of `width`."""
+        readings = search(self.model, self.memory, width)
+        readings[:1] = [read_on(self.model, self.image, best) for best in readings[:1]]
         known = [attempt.reading.tokens for attempt in self.attempts]
         self.attempts += [
             Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))
-            for reading in search(self.model, self.memory, width)
+            for reading in readings
             if reading.tokens not in known
         ]
         return self
@@ -83,6 +89,8 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     if _support([view]) < SURE and (level := levelled(ink)):
         other = _View(model, level, find_scale(model, level)).read(1)
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
+    if any(_is_prose(attempt.reading) for attempt in view.attempts):
+        raise ImageError("this is running text; crop the image to one formula")
     views = [view]
     # A greedy reading of a formula may derail, but a page of something else is not worth a beam.
     if _support([view]) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
@@ -95,6 +103,11 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
             "no formula was found; if this is a page or a photograph, crop it to one formula"
         )
     return _pool(views)
+
+
+def _is_prose(reading: Reading) -> bool:
+    drawn = [token for token in reading.tokens if token not in STRUCTURAL]
+    return sum(token in UPRIGHT for token in drawn) > max(_PROSE_LETTERS, 0.85 * len(drawn))
 
 
 def _support(views: list[_View]) -> float:

@@ -1,5 +1,7 @@
 """Bringing ink to the size of type that a model reads."""
 
+import math
+
 from PIL import Image
 
 from mathsight.errors import ImageError
@@ -8,14 +10,17 @@ from mathsight.imaging.scaling import MARGIN, Pixels, frame, framed_size, resize
 from mathsight.recognition.model import Model
 
 MAX_SQUARE_EMS = 4000
-_STROKES_PER_EM = 17
+_STROKES_PER_EM = 22
+_PIXEL_BLUR = 0.75
+"""How much pixels themselves widen a stroke."""
 _WINDOW_EMS = 8, 32
 _ENLARGEMENT_LIMIT = 4.0
 
 
 def find_scale(model: Model, ink: Ink) -> float:
     """The factor that brings ink to the model's em: guessed from its strokes, then gauged."""
-    scale = min(model.em / (ink.stroke * _STROKES_PER_EM), 1.3)
+    stroke = math.sqrt(max(ink.stroke**2 - _PIXEL_BLUR**2, 0.5))
+    scale = model.em / (stroke * _STROKES_PER_EM)
     for _ in range(3):
         excess = model.gauge(_window(ink.image, scale, model.em))
         scale = min(scale / excess, _ENLARGEMENT_LIMIT)

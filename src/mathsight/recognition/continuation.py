@@ -1,0 +1,69 @@
+"""Reading on below a multi-line formula that the decoder ended early.
+
+The decoder reads the end in the right margin, and can mistake any line's margin for the last one's.
+"""
+
+import numpy as np
+
+from mathsight.imaging.scaling import MARGIN, Pixels, frame, framed_size
+from mathsight.latex import tokens as tok
+from mathsight.latex.grammar import State, accepts
+from mathsight.latex.symbols import CLASSES, REL
+from mathsight.recognition.model import Model
+from mathsight.recognition.search import Reading, search
+
+_ALIGNED = r"\begin{aligned}"
+_MULTILINE = {_ALIGNED: r"\end{aligned}", r"\begin{gathered}": r"\end{gathered}"}
+_SLACK = 3
+
+
+def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
+    """Add whatever lines stand below a multi-line reading, past a blank gap."""
+    bottom = 0
+    while _is_multiline(reading.tokens):
+        drawn = [token not in tok.STRUCTURAL for token in reading.tokens]
+        bottom = max(round(reading.boxes[drawn, 3].max(initial=0)) - _SLACK, bottom)
+        inked = (image[bottom:] > 0.3).any(axis=1)
+        starts = bottom + 1 + np.flatnonzero(inked[1:] & ~inked[:-1])
+        if not len(starts):
+            break
+        rest = image[starts[0] - 1 : -MARGIN]
+        below = search(model, model.encode(frame(rest, framed_size(*rest.shape))), 1)
+        if not below or tok.STRUCTURAL.issuperset(below[0].tokens):
+            break
+        boxes = below[0].boxes + np.tile((-MARGIN, starts[0] - 1 - MARGIN), 2)
+        joined = _joined(reading, below[0]._replace(boxes=boxes))
+        if not accepts(joined.tokens[:-1]):
+            break
+        reading, bottom = joined, starts[0]
+    return reading
+
+
+def _is_multiline(tokens: list[str]) -> bool:
+    return _MULTILINE.get(tokens[0]) == tokens[-2]
+
+
+def _joined(above: Reading, below: Reading) -> Reading:
+    """Both readings' lines in the environment of the first."""
+    steps, added = (
+        list(zip(r.tokens, r.probabilities, r.boxes, strict=True)) for r in (above, below)
+    )
+    added = added[1:-2] if _is_multiline(below.tokens) else added[:-1]
+    corner = below.boxes[0]
+    if above.tokens[0] == _ALIGNED and not _is_multiline(below.tokens):
+        added.insert(_first_relation(below.tokens), (tok.CELL, 1.0, corner))
+    tokens, probabilities, boxes = zip(
+        *steps[:-2], (tok.ROW, 1.0, corner), *added, *steps[-2:], strict=True
+    )
+    score = above.log_probability + below.log_probability
+    return Reading(list(tokens), list(probabilities), np.array(boxes), score)
+
+
+def _first_relation(tokens: list[str]) -> int:
+    """Where a line aligns: at its first relation outside any construct, or else at its start."""
+    state = State()
+    for index, token in enumerate(tokens):
+        if not state.depth and CLASSES.get(token) == REL:
+            return index
+        state = state.after(token)
+    return 0
