@@ -23,7 +23,7 @@ FORMULA = r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2"
     "latex",
     [
         FORMULA,
-        r"\alpha",
+        "2",
         r"\lim_{x\to 0} \frac{\sin x}{x} = 1",
         r"\nabla \times \mathbf{E} = -\frac{\partial\mathbf{B}}{\partial t}",
         r"A = \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}",
