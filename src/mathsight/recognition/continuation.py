@@ -23,7 +23,7 @@ def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
     while _is_multiline(reading.tokens):
         drawn = [token not in tok.STRUCTURAL for token in reading.tokens]
         bottom = max(round(reading.boxes[drawn, 3].max(initial=0)) - _SLACK, bottom)
-        inked = (image[bottom:] > 0.3).any(axis=1)
+        inked = image[bottom:].max(axis=1) > 0.3
         starts = bottom + 1 + np.flatnonzero(inked[1:] & ~inked[:-1])
         if not len(starts):
             break
