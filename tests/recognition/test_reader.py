@@ -23,7 +23,6 @@ FORMULA = r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2"
     "latex",
     [
         FORMULA,
-        "2",
         r"\lim_{x\to 0} \frac{\sin x}{x} = 1",
         r"\nabla \times \mathbf{E} = -\frac{\partial\mathbf{B}}{\partial t}",
         r"A = \begin{bmatrix} 1 & 2 \\ 3 & 4 \end{bmatrix}",
@@ -47,6 +46,11 @@ def test_every_row_of_a_long_derivation_is_read(picture):
         for n in range(12)
     ]
     latex = r"\begin{aligned} " + r" \\ ".join(rows) + r" \end{aligned}"
+    assert mathsight.read(picture(latex)).latex == latex
+
+
+@pytest.mark.parametrize("latex", ["2", "A", "f"])
+def test_a_lone_symbol_is_read_at_screen_size(picture, latex):
     assert mathsight.read(picture(latex)).latex == latex
 
 
