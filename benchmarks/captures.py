@@ -34,7 +34,7 @@ FONTS = {
 
 
 def in_browser(formulas: list[str], engine: str, modules: Path, work: Path) -> list[Image.Image]:
-    (work / "page.html").write_text(f"""<!doctype html>
+    (work / "page.html").write_text(f"""<!doctype html><meta charset=utf-8>
         <link rel=stylesheet href="{modules.as_uri()}/katex/dist/katex.min.css">
         <script src="{modules.as_uri()}/katex/dist/katex.min.js"></script>
         <script src="{modules.as_uri()}/mathjax/es5/tex-svg-full.js"></script>
