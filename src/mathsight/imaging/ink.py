@@ -38,8 +38,7 @@ class Ink(NamedTuple):
 
 def find_ink(grey: Image.Image) -> Ink:
     """Remove background, frame and slivers, then crop."""
-    image, left, top = _unframed(grey)
-    box = _extent(image)
+    image, box, left, top = _unframed(grey)
     stroke = _stroke_width(image.crop(_widened(box)))
     if box[1] == 0 or box[3] == image.height:
         first, last = between_slivers(np.asarray(image) >= _INK_LEVEL, stroke)
@@ -49,21 +48,19 @@ def find_ink(grey: Image.Image) -> Ink:
     return Ink(image.crop(box), stroke, (left + box[0], top + box[1]))
 
 
-def _unframed(grey: Image.Image) -> tuple[Image.Image, int, int]:
-    """The ink within any frames, and where it starts in `grey`."""
+def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, int, int]:
+    """The image within any frames, the extent of its ink, and where it starts in `grey`."""
     image, left, top = remove_background(grey), 0, 0
+    outer = _extent(image)
     for _ in range(_MOST_FRAMES):
-        outer = _extent(image)
         inner = inside_frame(np.asarray(image.crop(outer)) >= _INK_LEVEL)
         if inner is None:
             break
         grey = grey.crop(outer).crop(inner)
-        image, left, top = (
-            remove_background(grey),
-            left + outer[0] + inner[0],
-            top + outer[1] + inner[1],
-        )
-    return image, left, top
+        left, top = left + outer[0] + inner[0], top + outer[1] + inner[1]
+        image = remove_background(grey)
+        outer = _extent(image)
+    return image, outer, left, top
 
 
 def _extent(image: Image.Image) -> Box:

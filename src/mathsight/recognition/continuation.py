@@ -9,6 +9,7 @@ from mathsight.imaging.scaling import MARGIN, Pixels, frame, framed_size
 from mathsight.latex import tokens as tok
 from mathsight.latex.grammar import State, accepts
 from mathsight.latex.symbols import CLASSES, REL
+from mathsight.recognition.coverage import INKED
 from mathsight.recognition.model import Model
 from mathsight.recognition.search import Reading, search
 
@@ -23,7 +24,7 @@ def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
     while _is_multiline(reading.tokens):
         drawn = [token not in tok.STRUCTURAL for token in reading.tokens]
         bottom = max(round(reading.boxes[drawn, 3].max(initial=0)) - _SLACK, bottom)
-        inked = image[bottom:].max(axis=1) > 0.3
+        inked = image[bottom:].max(axis=1) > INKED
         starts = bottom + 1 + np.flatnonzero(inked[1:] & ~inked[:-1])
         if not len(starts):
             break

@@ -5,6 +5,8 @@ from mathsight.latex import symbols as sym
 from mathsight.latex import tokens as tok
 from mathsight.recognition.search import Reading
 
+INKED = 0.3
+"""The level above which a pixel of the model's input counts as ink."""
 _SLACK = 2
 _STROKE = 5
 # Constructs whose box goes around other tokens' ink, and so explains only its own edges.
@@ -36,10 +38,11 @@ def unread_ink(image: Pixels, reading: Reading, em: float) -> float:
         if not token.startswith(r"\sqrt"):
             patch[-_STROKE - tall :] = patch[:, -round(em) :] = 0
     if not _RULES.isdisjoint(reading.tokens):
-        left[(image > 0.3).mean(axis=1) > 0.4] = left[:, (image > 0.3).mean(axis=0) > 0.5] = 0
+        inked = image > INKED
+        left[inked.mean(axis=1) > 0.4] = left[:, inked.mean(axis=0) > 0.5] = 0
     return letters_of_ink(left, em)
 
 
 def letters_of_ink(image: Pixels, em: float) -> float:
     """The amount of ink, in units of about one small letter."""
-    return float(image[image > 0.3].sum()) / (0.07 * em * em)
+    return float(image[image > INKED].sum()) / (0.07 * em * em)
