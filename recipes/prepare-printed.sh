@@ -18,21 +18,20 @@ prepare() {
   mathsight prepare --exclude work/test/labels.tsv --exclude work/validation/labels.tsv \
     --output "work/sets/$1" "${@:2}"
 }
-others=cm12:6,cm11:6,cm10:10,cm-scaled:14,times:4,newtx:5,txfonts:2,palatino:4,pxfonts:1,stix:5
-others+=,libertine:3,fourier:3,euler:2,sans:3,helvetica:1,arev:1
-inline=cm10:12,cm11:4,cm12:4,cm-scaled:20,times:4,newtx:5,palatino:4,stix:6,libertine:4,fourier:4
-inline+=,euler:3,sans:4,helvetica:2,arev:2
+modern=cm12:5,cm11:5,cm10:10,cm-scaled:16,lmodern:2,mlmodern:1,times:3,newtx:4,txfonts:1,palatino:3
+modern+=,pxfonts:1,newpx:2,stix:4,stix1:2,libertine:2,libertinus:2,fourier:3,schoolbook:2,euler:2
+modern+=,garamond:2,noto:2,antykwa:1,dejavu:2,pt-serif:1,bookman:1,sans:2,helvetica:1,arev:1
+modern+=,cmbright:1,noto-sans:1,fira:1,iwona:1,carlito:1
+here=$(dirname "$0")
+python3 "$here/chemistry.py" > work/chemistry.txt
 
 prepare hep-th "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --faces im2latex --seed 1
-prepare physics "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --faces im2latex --variants 2
-prepare arxiv work/arxiv --faces "im2latex:30,$others" --variants 0.25
-prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 1 \
-  --faces im2latex:70,cm12:6,cm10:6,cm-scaled:8,newtx:4,palatino:3,stix:3
-prepare lists "$lists"/{arxiv-2018,wikipedia,textbooks,school}.jsonl.xz --variants 0.25 \
-  --faces "im2latex:8,$others"
-prepare inline "$lists"/{wikipedia,arxiv-2018,textbooks}.jsonl.xz --inline --faces "$inline"
-prepare grids "$lists/arxiv-2018.jsonl.xz" --grids 0.8 \
-  --faces im2latex:2,cm12:1,cm10:4,cm-scaled:4,newtx:1,palatino:1,stix:1
-for face in cm12 cm-scaled newtx; do
-  mathsight prepare "$(dirname "$0")/symbols.txt" --faces $face --variants 3 --output work/sets/symbols-$face
-done
+prepare physics "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --variants 2 \
+  --faces "im2latex:250,$modern"
+prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 1 --faces "im2latex:350,$modern"
+prepare arxiv work/arxiv --faces "im2latex:35,$modern" --variants 0.25
+prepare lists "$lists"/{arxiv-2018,wikipedia,textbooks,school}.jsonl.xz work/chemistry.txt \
+  --variants 0.25 --faces "$modern"
+prepare inline "$lists"/{wikipedia,arxiv-2018,textbooks}.jsonl.xz --inline --faces "$modern"
+prepare grids "$lists/arxiv-2018.jsonl.xz" --grids 1.5 --faces "im2latex:20,$modern"
+prepare symbols "$here/symbols.txt" --faces "$modern" --variants 2 --copies 30

@@ -29,6 +29,9 @@ def prepare(
     grids: Annotated[
         float, typer.Option(min=0, help="Derivations and tables to compose for each real formula.")
     ] = 0.0,
+    copies: Annotated[
+        int, typer.Option(min=1, help="Times to set each formula, each in a face drawn anew.")
+    ] = 1,
     paper: Annotated[
         bool,
         typer.Option(
@@ -49,7 +52,7 @@ def prepare(
 
     limits = PAPER_LIMITS if paper else Limits()
     settings = preparation.Settings(
-        exclude or [], _shares(faces), limits, variants, seed, jobs, inline, grids
+        exclude or [], _shares(faces), limits, variants, seed, jobs, inline, grids, copies
     )
     start = time.perf_counter()
     report = preparation.prepare(sources, output, settings, track)

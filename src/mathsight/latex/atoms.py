@@ -108,7 +108,7 @@ def _place_scripts(node: Scripts, style: int, atoms: list[Atom], gap: float) -> 
         inner = []
         tail = _flatten(base.row, style, NO_EDGES, inner, 0.0)
         inner = _join_functions(inner)
-    if inner and _is_tall(inner[:-1]) and not _is_tall(inner[-1:]):
+    if inner and ((_is_tall(inner[:-1]) and not _is_tall(inner[-1:])) or (sup and _lifts(inner))):
         inner, tail = [Atom(base, style, 0.0)], 0.0
     if inner:
         inner[0].gap += gap
@@ -171,6 +171,15 @@ def _is_tall(atoms: list[Atom]) -> bool:
         )
         for base in (atom.base for atom in atoms)
     )
+
+
+def _lifts(atoms: list[Atom]) -> bool:
+    """Whether these atoms end in a superscript that would lift the one on their group.
+
+    The grammar has no group that starts with an accent.
+    """
+    first = atoms[0].base
+    return bool(atoms[-1].sup) and not (isinstance(first, Command) and first.name in sym.ACCENTS)
 
 
 def _join_functions(atoms: list[Atom]) -> list[Atom]:

@@ -125,8 +125,10 @@ def _grid(grid: Grid) -> Grid:
         while len(row) > 1 and not row[-1]:
             row.pop()
         rows.append(row)
-    # An empty row shows only as extra height, which is not kept.
-    kept = [i for i, row in enumerate(rows) if row != [[]]]
+    # An empty row shows only as extra height, which is kept once, between the rows of an array.
+    full = [i for i, row in enumerate(rows) if row != [[]]]
+    spacers = [i + 1 for i in full[:-1]] if kind == "array" and not grid.lines else []
+    kept = sorted({*full, *spacers})
     lines = frozenset(sum(i < line for i in kept) for line in grid.lines)
     rows = [rows[i] for i in kept]
     if not rows:

@@ -146,6 +146,9 @@ class _Parser:
         stream = self.stream
         if lexeme == "{":
             return Group(self.enclosed(font, "}"))
+        if lexeme == "~":
+            # LaTeX's tie ends in an empty group, which is spaced as a symbol is.
+            return Group([Space(_FIXED_SPACES[lexeme], scaled=False)])
         if lexeme == r"\not" and stream.take("="):
             return Symbol(r"\neq")
         if lexeme in sym.CLASSES:

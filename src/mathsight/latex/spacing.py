@@ -64,7 +64,9 @@ def kind_of(node: Node) -> int:
     if isinstance(node, Command):
         if node.name in sym.STACKS:
             kinds = [kind_of(inner) for inner in node.args[1]]
-            return kinds[0] if kinds and kinds[0] == kinds[-1] in (sym.BIN, sym.REL) else sym.ORD
+            # TeX spaces \underset{x}{\max} as a letter, which no author means.
+            kept = (BIN, REL, OP) if node.name == r"\underset" and len(kinds) == 1 else (BIN, REL)
+            return kinds[0] if kinds and kinds[0] == kinds[-1] in kept else ORD
         return (
             sym.OP if node.name in sym.BRACES else sym.REL if node.name in sym.ARROWS else sym.ORD
         )

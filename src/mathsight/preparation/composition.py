@@ -26,22 +26,26 @@ class Parts:
 
 
 def compose(parts: Parts, rng: random.Random) -> list[str]:
-    """A derivation of up to 12 rows, or a table of up to 7 with or without rules."""
+    """A derivation of up to 13 rows, or a table of up to 9 with or without rules."""
     if rng.random() < 0.3:
         return surround(_table(parts, rng), parts, rng)
     kind = "aligned" if rng.random() < 0.85 else "gathered"
     named, tab = rng.choice([0, 0, 0.3, 1]), [tok.CELL] * (kind == "aligned")
+    rows = rng.choice([2, 3, 3, 4, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13])
+    # Short lines teach as much about rows, for fewer pixels.
+    draws = rng.choice([1, 2, 4] if rows < 6 else [2, 4, 8])
     tokens = []
-    for row in range(rng.choice([2, 3, 3, 4, 4, 5, 6, 7, 8, 10, 12])):
+    for row in range(rows):
         left = rng.choice(parts.names) if row == 0 or not tab or rng.random() < named else []
-        tokens += [tok.ROW, *left, *tab, rng.choice(_RELATIONS), *rng.choice(parts.lines)]
+        line = min(rng.choices(parts.lines, k=draws), key=len)
+        tokens += [tok.ROW, *left, *tab, rng.choice(_RELATIONS), *line]
     return [rf"\begin{{{kind}}}", *tokens[1:], rf"\end{{{kind}}}"]
 
 
 def _table(parts: Parts, rng: random.Random) -> list[str]:
-    columns, numeric, ruled = rng.randint(1, 6), rng.choice([0.3, 1]), rng.choice([0, 0, 0.4, 1])
+    columns, numeric, ruled = rng.randint(1, 8), rng.choice([0.3, 1]), rng.choice([0, 0, 0.4, 1])
     tokens = []
-    for row in range(rng.randint(2, 7)):
+    for row in range(rng.randint(2, 9)):
         tokens += [tok.ROW] * (row > 0) + [tok.LINE] * (row > 0 and rng.random() < ruled)
         for column in range(columns):
             number = [*str(rng.choice([0, 1, rng.randint(-9, 9), rng.randint(0, 99)]))]
@@ -65,7 +69,7 @@ def surround(array: list[str], parts: Parts, rng: random.Random) -> list[str]:
     left, right = rng.choice(_GRID_FENCES)
     if set(spec) != {"<c>"} and rng.random() < 0.6:
         left, right = r"\{", "."
-    if {"=", tok.ROW} <= set(cells) and rng.random() < 0.5:
+    if {"=", tok.ROW} <= set(cells) and rng.random() < 0.7:
         return array
     if right == "." and len(spec) <= 2 and rng.random() < 0.3:
         body = [r"\begin{cases}", *cells, r"\end{cases}"]

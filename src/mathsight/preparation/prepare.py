@@ -1,7 +1,8 @@
 """The steps of `mathsight prepare`: clean, thin out, vary, typeset and store."""
 
 import random
-from collections import Counter
+import re
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
@@ -28,6 +29,7 @@ from mathsight.typesetting.positions import locate
 from mathsight.typesetting.tex import require_tex
 
 BATCH = 2000
+_ALIGNMENTS = re.compile(r"\\begin\{(aligned|gathered)")
 _TOKEN_IDS = {token: number for number, token in enumerate(VOCABULARY)}
 
 Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
@@ -46,6 +48,7 @@ class Settings:
     jobs: int = 1
     inline: bool = False
     grids: float = 0.0
+    copies: int = 1
 
 
 class _Batch(NamedTuple):
@@ -96,7 +99,7 @@ def prepare(
         vary = partial(_vary, settings=settings)
         varied = pool.map(vary, batches, [rng.random() for _ in batches])
         made = [f for batch in track(varied, "Varying", len(batches)) for f in admit(batch)]
-        formulas = real + made
+        formulas = (real + made) * settings.copies
         rng.shuffle(formulas)
 
         jobs = _share_out(formulas, settings.faces, rng)
@@ -139,12 +142,15 @@ def _share_out(
     formulas: list[str], faces: dict[str, float], rng: random.Random
 ) -> list[tuple[list[str], str, float]]:
     """Batches of formulas, each with its face and seed."""
-    shares = np.cumsum([0, *faces.values()]) / sum(faces.values())
-    cuts = np.round(shares * len(formulas)).astype(int)
+    modern = {name: share for name, share in faces.items() if not FACES[name].plain} or faces
+    dealt = defaultdict(list)
+    for formula in formulas:
+        shares = modern if _ALIGNMENTS.search(formula) else faces
+        dealt[rng.choices(list(shares), list(shares.values()))[0]].append(formula)
     return [
         (batch, face, rng.random())
-        for face, start, end in zip(faces, cuts, cuts[1:], strict=False)
-        for batch in _batches(formulas[start:end], BATCH)
+        for face, share in dealt.items()
+        for batch in _batches(share, BATCH)
     ]
 
 

@@ -38,17 +38,20 @@ _FAMILIES = [
     [",", ",", ";"],
 ]
 _FAMILY = {name: family for family in _FAMILIES for name in family}
+_OPERATOR_NAMES = ["argmax", "argmin", r"arg\,max", r"arg\,min", "minimize", r"ess\,sup", "Res"]
 _PAIRS = [*zip(sym.OPENERS, sym.CLOSERS, strict=True), ("|", "|"), (r"\|", r"\|")]
 
 
 def mutate(tokens: list[str], rng: random.Random) -> list[str]:
-    """Swap some symbols for others of their kind, and add a few accents, primes and a tag."""
+    """Swap some symbols for others of their kind, and add accents, primes, slashes and a tag."""
     rate = rng.choice([0.1, 0.2, 0.4])
     swaps: dict[str, list[str]] = {}
     if rng.random() < 0.2:
         left, right = rng.choice(_PAIRS)
         swaps = {r"\left(": [r"\left" + left], r"\right)": [r"\right" + right]}
-    if rng.random() < 0.06:
+    elif rng.random() < 0.1:
+        swaps = {"(": [r"\left("], ")": [r"\right)"]}
+    if rng.random() < 0.025:
         size = rng.choice(sym.SIZES)
         left, right = rng.choice(_PAIRS)
         swaps |= {"(": [f"{size}l{left}"], ")": [f"{size}r{right}"]}
@@ -70,5 +73,11 @@ def _swap(token: str, rng: random.Random) -> list[str]:
             return [rng.choice(_ACCENTS[:7] if roll < 0.09 else _ACCENTS), token, "}"]
         if roll < 0.15:
             return ["{", token, "'" * rng.choice([1, 1, 2]), "}"]
+        if roll < 0.165:
+            return [token, r"\!" * rng.choice([2, 3, 3, 4] if token.isupper() else [2, 3, 3]), "/"]
         return [rng.choice(rng.choices(list(_LETTER_POOLS.values()), list(_LETTER_POOLS))[0])]
+    if token == r"\int" and rng.random() < 0.4:
+        return [token, r"\limits"]
+    if token in sym.TAKES_LIMITS and rng.random() < (0.5 if token in sym.FUNCTIONS else 0.06):
+        return [rf"\operatorname*{{{rng.choice(_OPERATOR_NAMES)}}}"]
     return [rng.choice(_FAMILY[token])] if token in _FAMILY else [token]

@@ -19,7 +19,7 @@ def log_uniform(rng: random.Random, low: float, high: float) -> float:
 
 def capture(canvas: Array, em: float, slope: float, rough: bool, rng: random.Random) -> Image.Image:
     """Turn ink at the atlas's scale into an image with `em` pixels to the em, tilted by `slope`."""
-    for _ in range(rng.choice([0, 0, 0, 1, 1, 2] if rough else [0, 0, 0, 0, 1])):
+    for _ in range(rng.choice([0, 0, 0, 0, 1, 1, 2] if rough else [0] * 9 + [1])):
         np.maximum(canvas[1:], canvas[:-1], out=canvas[1:])
         np.maximum(canvas[:, 1:], canvas[:, :-1], out=canvas[:, 1:])
     image = Image.fromarray(canvas)
@@ -32,7 +32,7 @@ def capture(canvas: Array, em: float, slope: float, rough: bool, rng: random.Ran
         shear = (1, 0, 0, -slope, 1, -rise if slope < 0 else 0)
         tilted = image.width, round(image.height + rise)
         image = image.transform(tilted, Image.Transform.AFFINE, shear, Image.Resampling.BILINEAR)
-    image = _gamma(image, log_uniform(rng, 0.6, 1.3))
+    image = _gamma(image, log_uniform(rng, 0.65, 1.5))
     image = image.resize(size, rng.choice(_FILTERS))
     return _spoil(image, em, rng) if rough else image
 

@@ -17,7 +17,6 @@ from mathsight.latex.tokens import END, STRUCTURAL
 from mathsight.training.augmentation import log_uniform
 from mathsight.training.samples import Plan, Sample, Source
 
-SCALE_JITTER = 1.13
 POSITION_JITTER = 2.0
 _GAUGE_CROP, _GAUGE_RANGE = (64, 160), (0.4, 2.6)
 
@@ -57,7 +56,7 @@ class Batches(IterableDataset[Batch]):
         waiting: dict[tuple[int, int, bool], list[Plan]] = defaultdict(list)
         while True:
             source = rng.choices(self.sources, self.weights)[0]
-            plan = source.plan(self.em * log_uniform(rng, 1 / SCALE_JITTER, SCALE_JITTER), rng)
+            plan = source.plan(self.em, rng, jitter=True)
             height, width = framed_size(plan.height, plan.width)
             height, width = _round_up(height, CELL, 8), _round_up(width, 4 * CELL, 8)
             key = height, width, source.has_positions
@@ -118,7 +117,7 @@ class Batches(IterableDataset[Batch]):
         for row in range(count):
             scale = log_uniform(rng, *_GAUGE_RANGE) if row % 2 else log_uniform(rng, 0.7, 1.4)
             source = rng.choices(self.sources, weights)[0]
-            pixels = np.pad(source.plan(self.em * scale, rng).draw().pixels, MARGIN)
+            pixels = np.pad(source.plan(self.em * scale, rng, jitter=False).draw().pixels, MARGIN)
             # Cut around a place that has ink.
             ys, xs = np.nonzero(pixels >= min(pixels.max(), 0.5))
             spot = rng.randrange(len(ys))

@@ -14,7 +14,7 @@ from mathsight.latex.parser import parse
 from mathsight.preparation.cleaning import Limits, checked_tokens
 from mathsight.recognition.model import Model
 from mathsight.recognition.sizing import find_scale
-from mathsight.training.samples import Plan, Sample
+from mathsight.training.samples import Plan, Sample, misjudged
 
 
 class PairSource:
@@ -42,8 +42,9 @@ class PairSource:
         if not self.pairs:
             raise DataError(f"{folder / LABELS_FILE}: no usable image and label pair")
 
-    def plan(self, em: float, rng: random.Random) -> Plan:
+    def plan(self, em: float, rng: random.Random, jitter: bool) -> Plan:
         """Choose a pair."""
         ink, own_em, tokens = rng.choice(self.pairs)
+        em = misjudged(em, ink.width / own_em, rng) if jitter else em
         width, height = (max(round(side * em / own_em), 1) for side in ink.size)
         return Plan(height, width, lambda: Sample(resize(ink, width, height), tokens))

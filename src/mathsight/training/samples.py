@@ -16,7 +16,7 @@ from mathsight.training.targets import targets
 
 _BORDER = 4
 _STRAYING = {r"\prime", *(name + "{" for name in ACCENTS)}
-_TYPICAL_AREA = 60 * EM * EM
+_TYPICAL_AREA = 100 * EM * EM
 """Formulas larger than this are drawn less often, in step with what they cost."""
 
 
@@ -42,8 +42,14 @@ class Source(Protocol):
 
     has_positions: bool
 
-    def plan(self, em: float, rng: random.Random) -> Plan:
-        """Choose a formula, to be drawn with `em` pixels to the em."""
+    def plan(self, em: float, rng: random.Random, jitter: bool) -> Plan:
+        """Choose a formula, to be drawn with `em` pixels to the em, or with `jitter` near that."""
+
+
+def misjudged(em: float, ems_wide: float, rng: random.Random) -> float:
+    """A size as the gauge might give it, which errs most on the shortest formulas."""
+    spread = 1.12 + 0.4 / max(ems_wide, 1) ** 2
+    return em * log_uniform(rng, 1 / spread, spread)
 
 
 class TypesetSource:
@@ -66,11 +72,12 @@ class TypesetSource:
         self.corners, self.extents = np.stack(corners, 1), np.stack(extents, 1)
         self.odds = np.cumsum(np.minimum(1, _TYPICAL_AREA / self.extents.prod(axis=1)))
 
-    def plan(self, em: float, rng: random.Random) -> Plan:
+    def plan(self, em: float, rng: random.Random, jitter: bool) -> Plan:
         """Choose a formula and how it will look."""
         index = int(self.odds.searchsorted(rng.random() * self.odds[-1]))
         rough = rng.random() < self.rough
         height, width = self.extents[index].tolist()
+        em = misjudged(em, width / EM, rng) if jitter else em
         # Long formulas are levelled before they are read; short ones may stay tilted.
         steepest = min(max(0.6 * EM / width, 0.012), 0.055)
         slope = rng.uniform(-steepest, steepest) if rough and rng.random() < 0.25 else 0.0
@@ -91,7 +98,7 @@ class TypesetSource:
         if rough:
             em = log_uniform(rng, 12, 48)
         else:
-            em = rng.uniform(15.5, 17.5) if rng.random() < 0.7 else log_uniform(rng, 15, 40)
+            em = rng.uniform(15.5, 17.5) if rng.random() < 0.6 else log_uniform(rng, 15, 60)
         pixels = resize(capture(canvas, em, slope, rough, rng), size[1], size[0])
         boxes, points = targets(tokens, drawn, canvas.shape[1])
         height, width = canvas.shape

@@ -1,8 +1,10 @@
 """The type faces that formulas can be set in."""
 
+import random
 from dataclasses import dataclass
 
 _AMS = r"\usepackage{amsmath,amssymb,mathrsfs}"
+_TEXT_LETTERS = r"\usepackage[italic]{mathastext}"
 
 # LaTeX without amsmath, as in IM2LATEX: large symbols and \big stay at their 10 pt size, and
 # matrices have plain TeX's spacing.
@@ -37,15 +39,40 @@ class Face:
 
     points: int
     packages: str
+    plain: bool = False
+    """Whether it stands for documents without amsmath's alignments, in LaTeX's own layout."""
 
     @property
     def preamble(self) -> str:
         """The start of a document in this face."""
         return rf"\documentclass[{self.points}pt]{{article}}{self.packages}\usepackage{{bm}}"
 
+    def loosened(self, rng: random.Random) -> str:
+        """The preamble with other shifts, gaps and script sizes, as other typesetters have."""
+        shifts = "".join(
+            rf"\fontdimen{number}\textfont{family}={factor:.2f}\fontdimen{number}\textfont{family}"
+            for family, numbers, factor in (
+                (2, (8, 9), rng.uniform(0.85, 1.15)),
+                (2, (11, 12), rng.uniform(0.85, 1.15)),
+                (2, (13, 14, 15), rng.uniform(0.8, 1.2)),
+                (2, (16, 17), rng.uniform(0.9, 1.5)),
+                (3, (8,), rng.uniform(0.9, 1.5)),
+            )
+            for number in numbers
+        )
+        gaps, script = rng.uniform(0.7, 1.15), rng.choice([6.6, 7.2, 7.8])
+        return self.preamble + (
+            rf"\DeclareMathSizes{{10}}{{10}}{{{script:.1f}}}{{{script * 0.75:.1f}}}"
+            rf"\AtBeginDocument{{\setbox0\hbox{{${shifts}$}}"
+            rf"\medmuskip={4 * gaps:.1f}mu \thickmuskip={5 * gaps:.1f}mu"
+            rf"\arraycolsep={rng.uniform(3.5, 6):.1f}pt \jot={rng.uniform(0, 6):.1f}pt"
+            rf"\scriptspace={rng.uniform(0, 1):.1f}pt \delimiterfactor={rng.randint(850, 1050)}"
+            rf"\def\arraystretch{{{rng.uniform(1, 1.3):.2f}}}}}"
+        )
+
 
 FACES = {
-    "im2latex": Face(12, _AMS + _KERNEL),
+    "im2latex": Face(12, _AMS + _KERNEL, plain=True),
     "cm12": Face(12, _AMS),
     "cm11": Face(11, _AMS),
     "cm10": Face(10, _AMS),
@@ -62,4 +89,21 @@ FACES = {
     "sans": Face(11, _AMS + r"\renewcommand\familydefault\sfdefault\usepackage{sfmath}"),
     "helvetica": Face(10, _AMS + r"\renewcommand\sfdefault{phv}\usepackage{sfmath}"),
     "arev": Face(10, _AMS + r"\usepackage{arevmath}"),
+    "lmodern": Face(10, _AMS + r"\usepackage{lmodern}"),
+    "mlmodern": Face(10, _AMS + r"\usepackage{mlmodern}"),
+    "cmbright": Face(10, _AMS + r"\usepackage{cmbright}"),
+    "newpx": Face(10, _AMS + r"\renewcommand\rmdefault{ppl}\usepackage{newpxmath}"),
+    "stix1": Face(10, r"\usepackage{amsmath,stix}"),
+    "libertinus": Face(10, _AMS + r"\usepackage{libertinus-type1,libertinust1math}"),
+    "schoolbook": Face(10, _AMS + r"\usepackage{fouriernc}"),
+    "garamond": Face(10, _AMS + r"\usepackage[lining]{ebgaramond}\usepackage[ebgaramond]{newtxmath}"),
+    "noto": Face(10, _AMS + r"\usepackage{notomath}"),
+    "noto-sans": Face(10, _AMS + r"\usepackage[sfdefault]{notomath}"),
+    "fira": Face(10, _AMS + r"\usepackage[sfdefault,lining]{FiraSans}\usepackage{newtxsf}"),
+    "iwona": Face(10, _AMS + r"\usepackage[math]{iwona}"),
+    "antykwa": Face(10, _AMS + r"\usepackage[math]{anttor}"),
+    "dejavu": Face(10, _AMS + r"\usepackage{DejaVuSerif}" + _TEXT_LETTERS),
+    "pt-serif": Face(10, _AMS + r"\usepackage{txfonts,PTSerif}" + _TEXT_LETTERS),
+    "bookman": Face(10, _AMS + r"\usepackage{pxfonts,bookman}" + _TEXT_LETTERS),
+    "carlito": Face(10, _AMS + r"\usepackage[sfdefault,lining]{carlito}" + _TEXT_LETTERS),
 }

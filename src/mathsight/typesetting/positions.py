@@ -28,12 +28,13 @@ class Located(NamedTuple):
 
 
 def locate(formulas: Sequence[list[str]], face: Face, rng: random.Random) -> list[Located | None]:
-    """Typeset formulas, with the small liberties in spacing that authors take."""
+    """Typeset formulas, with the small liberties in spacing that authors and typesetters take."""
     sources = []
     for tokens in formulas:
         pieces = _vary(tokens, rng)
         sources += [" ".join(pieces), " ".join(map(str.__add__, _specials(tokens), pieces))]
-    results = typeset(sources, face.preamble, _LINE_WIDTH_IN_EMS * face.points)
+    preamble = face.preamble if face.plain or rng.random() < 0.5 else face.loosened(rng)
+    results = typeset(sources, preamble, _LINE_WIDTH_IN_EMS * face.points)
     return [
         Located(clean.page, [int(mark.note or NOBODY) for mark in marked.page])
         if clean.page
@@ -48,7 +49,7 @@ def locate(formulas: Sequence[list[str]], face: Face, rng: random.Random) -> lis
 def _vary(tokens: list[str], rng: random.Random) -> list[str]:
     """Each token's LaTeX, with random detail of the kind that the canonical form rounds away."""
     pieces = tok.spell_each(tokens)
-    skip = rng.choice([0, 0, 0, 0, 2, 4, 8, 14])
+    skip = rng.choice([0, 0, 0, 0, 0, 2, 3, 6, 9])
     for i, token in enumerate(tokens):
         if token in SPACE_TOKENS and (i == 0 or tokens[i - 1] not in SPACE_TOKENS):
             nudges = (-1, -1, 0, 0, 1) if token != r"\," else (0, 0, 0, 0, 0, 0, 1, 1, -1)
