@@ -5,8 +5,8 @@ They obey no law of chemistry: they show the model how such things are set.
 
 import random
 
-ELEMENTS = """H H H C C C O O O O N N S P Cl Cl Na Na K Ca Mg Al Fe Cu Zn Ag Ba Br I F Li Mn Cr Pb Si
-Ni Co Hg Sn Ti U He B Be Ne Ar Se Sr Pt Au Cd""".split()  # noqa: SIM905
+ELEMENTS = """H H H C C C O O O O N N S P Cl Cl Na Na K Ca Mg Al Fe Cu Zn Ag Ba Br I F Li Mn Cr Pb
+Si Ni Co Hg Sn Ti U He B Be Ne Ar Se Sr Pt Au Cd""".split()  # noqa: SIM905
 ARROWS = [r"\to"] * 4 + [r"\longrightarrow", r"\rightleftharpoons"] * 3 + ["=", r"\leftrightarrow"]
 CONDITIONS = [r"\Delta", r"h\nu", r"\text{heat}", r"\text{cat.}", "k_1"]
 UNITS = r"""m/s m/s^2 kg mol/L J kJ/mol g\,cm^{-3} K Pa N\,m eV Hz mL nm km/h W\,m^{-2} cm^2 s^{-1}

@@ -3,6 +3,8 @@
 import random
 import subprocess
 import sys
+import threading
+from contextlib import contextmanager
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -99,3 +101,39 @@ def cli():
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parent.parent / "examples"
+
+
+@pytest.fixture(scope="session")
+def paper(tmp_path_factory):
+    """A PDF of two pages. The second has prose, and a formula within the box 100,120,330,165."""
+    folder = tmp_path_factory.mktemp("paper")
+    (folder / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage[papersize={15cm,10cm},margin=1cm]{geometry}"
+        r"\pagestyle{empty}\begin{document}A title page.\newpage\noindent "
+        + "Some words that come before the formula. " * 5
+        + r"\vspace{2.2cm}\[y = \frac{a + b}{2} - c^2\]\end{document}"
+    )
+    command = ["pdflatex", "-interaction=batchmode", "paper.tex"]
+    subprocess.run(command, cwd=folder, check=True, capture_output=True)
+    return folder / "paper.pdf"
+
+
+@pytest.fixture(scope="session")
+def started():
+    """Start a command that runs until stopped; give it once it has written a line to stderr."""
+
+    @contextmanager
+    def start(*arguments, **options):
+        command = [sys.executable, "-m", "mathsight", *map(str, arguments)]
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, **pipes, **options) as process:
+            # A test that waits for a line that never comes fails instead of hanging.
+            (deadline := threading.Timer(300, process.kill)).start()
+            try:
+                process.greeting = process.stderr.readline()
+                yield process
+            finally:
+                deadline.cancel()
+                process.terminate()
+
+    return start

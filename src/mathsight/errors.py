@@ -1,5 +1,8 @@
 """The exceptions that mathsight raises on purpose."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class MathsightError(Exception):
     """Base of every error that a caller can act on."""
@@ -27,3 +30,15 @@ class DataError(MathsightError):
 
 class SetupError(MathsightError):
     """A program or an extra that the command needs is not installed."""
+
+
+@contextmanager
+def needs_extra(extra: str, purpose: str) -> Iterator[None]:
+    """Around imports that only an extra provides: say how to install it if they fail."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(
+            f"{purpose} needs {error.name}: install mathsight with its extra '{extra}', "
+            f"as in pip install '.[{extra}]'"
+        ) from error

@@ -1,69 +1,133 @@
 """`mathsight read`."""
 
-import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mathsight.cli.terminal import complain
+from mathsight.cli import clipboard, options, output
+from mathsight.cli.preview import show
+from mathsight.cli.rows import Layout, Row
+from mathsight.cli.terminal import track
 from mathsight.errors import ImageError
-from mathsight.imaging.loading import SUFFIXES
-from mathsight.latex.spacing import SPACE_TOKENS
-from mathsight.recognition.reader import Reader
-from mathsight.recognition.result import Result
+from mathsight.formats import Format
+from mathsight.formats.word import to_docx
+from mathsight.imaging.loading import ImageSource, images_in
+from mathsight.imaging.region import parse_box
+from mathsight.recognition.reader import shared_reader
+from mathsight.recognition.workers import Job, default_jobs, in_order
+
+_LONG = 40
+"""From this many images, more processes and a progress bar are worth starting."""
 
 
 def read(
     sources: Annotated[
-        list[str],
+        list[str] | None,
         typer.Argument(
-            metavar="FILE|FOLDER|-...", help="Images, folders of images, or - for stdin."
+            metavar="FILE|FOLDER|-...", help="Images, PDFs, folders of images, or - for stdin."
         ),
-    ],
-    as_json: Annotated[
-        bool,
-        typer.Option("--json", help="Write an object a line, with confidence and token boxes."),
-    ] = False,
-    model: Annotated[str, typer.Option(help="'printed', or a model folder.")] = "printed",
+    ] = None,
+    as_json: options.Json = False,
+    format: options.As = Format.LATEX,
+    model: options.ModelName = "printed",
+    pasted: Annotated[bool, typer.Option("--clipboard", help="Read the copied image.")] = False,
+    copy: options.Copy = False,
+    preview: options.Preview = False,
+    page: Annotated[int | None, typer.Option(min=1, help="The page of a PDF or TIFF.")] = None,
+    box: Annotated[
+        str | None,
+        typer.Option(
+            metavar="X0,Y0,X1,Y1",
+            help="Read only this region: pixels, or a PDF's points, from the top left.",
+        ),
+    ] = None,
+    file: Annotated[
+        Path | None,
+        typer.Option("--output", help="Write to a new file, or go on with an unfinished one."),
+    ] = None,
+    jobs: options.Jobs = None,
 ) -> None:
     """Print the LaTeX of each image, one line each."""
-    reader = Reader(model)
-    failed = False
-    for source in _expand(sources):
-        try:
-            if Path(source).is_dir():
-                raise ImageError("the folder holds no images")
-            result = reader.read(sys.stdin.buffer.read() if source == "-" else source)
-        except ImageError as error:
-            failed = True
-            complain(f"{source}: {error}")
-            if as_json:
-                print(json.dumps({"source": source, "error": str(error)}), flush=True)
-            continue
-        print(
-            json.dumps({"source": source} | result.to_dict()) if as_json else result.latex,
-            flush=True,
+    as_document = format == Format.DOCX and not as_json
+    if not sources and not pasted:
+        raise typer.BadParameter("name a file or a folder, or give --clipboard")
+    if format == Format.DOCX and (copy or (as_document and not file and sys.stdout.isatty())):
+        raise typer.BadParameter("a Word document goes to a file: give --output, not --copy")
+    shared_reader(model)
+    region = parse_box(box) if box else None
+    work = [Job(*named, model, page, region) for named in _gather(sources or [], pasted)]
+    layout = Layout(Format.LATEX if as_document else format, as_json)
+
+    progress = output.Progress()
+    if file and as_document:
+        output.refuse_existing(file)
+    elif file:
+        progress = output.find_progress(
+            file, len(work), lambda n: _encoded(layout.row(work[n])), layout.is_failure
         )
-        if result.is_doubtful and not as_json:
-            complain(f"{source}: {_doubt(result)}")
+    work = work[progress.lines :]
+    failed, answers = progress.has_failures, []
+
+    def rows() -> Iterator[Row]:
+        nonlocal failed
+        is_long = len(work) >= _LONG
+        done = in_order(layout.row, work, jobs or (default_jobs() if is_long else 1), model)
+        for row in track(done, "Reading", len(work)) if is_long and not preview else done:
+            if row.result and preview:
+                show(row.result)
+            yield row
+            layout.warn(row)
+            failed = failed or not row.result
+            if row.result and copy:
+                answers.append(row.result.to(format))
+
+    if as_document:
+        _write_document(rows(), file)
+    elif file:
+        _append(rows(), file, progress.extra_bytes)
+    else:
+        for row in rows():
+            if row.line:
+                print(row.line, flush=True)
+    if answers:
+        clipboard.copy_text("\n".join(answers))
     raise typer.Exit(int(failed))
 
 
-def _expand(sources: list[str]) -> Iterator[str]:
-    """Replace each folder by its images, in order of name. One without images stays."""
+def _gather(sources: list[str], pasted: bool) -> Iterator[tuple[str, ImageSource]]:
+    """Each image with its name. A folder without images stays, to be reported in its turn."""
+    if pasted:
+        if not (image := clipboard.paste_image()):
+            raise ImageError("the clipboard holds no image")
+        yield "clipboard", image
     for source in sources:
-        inside = Path(source).iterdir() if source != "-" and Path(source).is_dir() else ()
-        images = (p for p in inside if p.suffix.lower() in SUFFIXES and not p.name.startswith("."))
-        yield from sorted(map(str, images)) or [source]
+        if source == "-":
+            yield source, sys.stdin.buffer.read()
+            continue
+        inside = images_in(Path(source)) if Path(source).is_dir() else []
+        yield from ((name, name) for name in inside or [source])
 
 
-def _doubt(result: Result) -> str:
-    weakest = sorted(result.tokens, key=lambda token: token.probability)
-    symbols = dict.fromkeys(
-        t.text for t in weakest if t.probability < 0.8 and t.text not in SPACE_TOKENS
-    )
-    check = f"check {'  '.join(list(symbols)[:4])}" if symbols else "check that nothing is missing"
-    return f"unsure ({result.confidence:.0%}); {check}"
+def _encoded(row: Row) -> bytes:
+    return f"{row.line}\n".encode()
+
+
+def _append(rows: Iterable[Row], file: Path, written: int) -> None:
+    """Add the rows, less the start of the first, which is already `written`."""
+    with file.open("ab") as stream:
+        for row in rows:
+            stream.write(_encoded(row)[written:])
+            stream.flush()
+            written = 0
+
+
+def _write_document(rows: Iterable[Row], file: Path | None) -> None:
+    if formulas := [row.line for row in rows if row.result]:
+        document = to_docx(formulas)
+        if file:
+            output.write_new(file, document)
+        else:
+            sys.stdout.buffer.write(document)

@@ -16,9 +16,17 @@ def complain(message: str) -> None:
 def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
     """Show a progress bar while iterating, if someone is watching."""
     if not sys.stderr.isatty():
-        return items
-    from rich import console, progress
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
 
-    return progress.track(
-        items, description, total, console=console.Console(stderr=True), transient=True
-    )
+    # Rich prints what it redirects above the bar, on stderr, so a pipe must keep its stdout.
+    with Progress(
+        *Progress.get_default_columns(),
+        MofNCompleteColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    ) as progress:
+        yield from progress.track(items, total, description=description)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mathsight.errors import SetupError
+from mathsight.errors import needs_extra
 
 _PROGRESS = "step {step}, {samples:,} samples, loss {loss:.3f}, token error {token_error:.2%}"
 
@@ -18,13 +18,9 @@ def train(
     from rich.console import Console
     from rich.progress import Progress
 
-    try:
+    with needs_extra("train", "training"):
         from mathsight.training import loop
         from mathsight.training.recipe import load_recipe
-    except ModuleNotFoundError as error:
-        raise SetupError(
-            f"training needs {error.name}: install mathsight with its extra, pip install '.[train]'"
-        ) from error
 
     plan = load_recipe(recipe)
     watched = sys.stderr.isatty()

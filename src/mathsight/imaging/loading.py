@@ -1,36 +1,53 @@
-"""Opening an image as grey levels, upright and without transparency."""
+"""Opening an image or a PDF page as grey levels, upright and without transparency."""
 
 import io
 import os
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from mathsight.errors import ImageError
+from mathsight.imaging.pdf import draw_page
+from mathsight.imaging.region import MAX_PIXELS, Box, Region, check_page, clipped
 
-MAX_PIXELS = 64_000_000
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image
+ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
 
 _TOO_LARGE = f"the image has over {MAX_PIXELS // 10**6} megapixels; crop it to the formula"
 
 
+def images_in(folder: Path) -> list[str]:
+    """The paths of a folder's images, in order of name, without hidden ones."""
+    names = (name for name in os.listdir(folder) if name.lower().endswith(SUFFIXES))
+    return [str(folder / name) for name in sorted(names) if not name.startswith(".")]
+
+
 def load_grey(source: ImageSource) -> Image.Image:
-    """Decode a path, the bytes of a file or a Pillow image, or raise `ImageError`."""
+    """The whole of an image."""
+    return load_region(source).grey
+
+
+def load_region(source: ImageSource, page: int | None = None, box: Box | None = None) -> Region:
+    """Decode a path, the bytes of a file, a Pillow image or an array, or raise `ImageError`."""
     try:
+        if isinstance(source, np.ndarray):
+            source = _from_array(source)
         if isinstance(source, Image.Image):
-            return _grey(source)
-        with Image.open(
-            io.BytesIO(source) if isinstance(source, bytes) else Path(source), formats=FORMATS
-        ) as image:
-            return _grey(image)
-    except UnidentifiedImageError as error:
-        size = len(source) if isinstance(source, bytes) else os.path.getsize(source)  # type: ignore[arg-type]
-        problem = "not a PNG, JPEG, WebP, TIFF, BMP or GIF image" if size else "the file is empty"
-        raise ImageError(problem) from error
+            return _region(source, page, box)
+        with _open(source) as stream:
+            if not (start := stream.peek(1024)):
+                raise ImageError("the file is empty")
+            try:
+                return _region(Image.open(stream, formats=FORMATS), page, box)
+            except UnidentifiedImageError:
+                if b"%PDF-" not in start[:1024]:
+                    raise ImageError("not a PNG, JPEG, WebP, TIFF, BMP, GIF or PDF file") from None
+            return draw_page(stream, page, box)
     except Image.DecompressionBombError as error:
         raise ImageError(_TOO_LARGE) from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
@@ -39,14 +56,56 @@ def load_grey(source: ImageSource) -> Image.Image:
         ) from error
 
 
+def _open(source: object) -> "io.BufferedReader[Any]":
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BufferedReader(io.BytesIO(source))
+    if isinstance(source, str | os.PathLike):
+        if os.path.isdir(source):
+            raise ImageError("expected an image, but this is a folder that gives none")
+        return open(source, "rb")
+    raise ImageError(
+        f"expected a path, bytes, a Pillow image or an array, not {type(source).__name__}"
+    )
+
+
+def _from_array(array: NDArray[Any]) -> Image.Image:
+    """An image from rows, columns and up to four channels, of any real type and range."""
+    pixels = array[..., 0] if array.shape[2:] == (1,) else array
+    if pixels.ndim < 2 or pixels.shape[2:] not in ((), (2,), (3,), (4,)) or not pixels.size:
+        raise ImageError(
+            f"expected rows, columns and up to 4 channels, not the shape {array.shape}"
+        )
+    if pixels.shape[0] * pixels.shape[1] > MAX_PIXELS:
+        raise ImageError(_TOO_LARGE)
+    if pixels.dtype.kind not in "biuf" or not np.isfinite(pixels).all():
+        raise ImageError("the array holds something other than finite numbers")
+    return Image.fromarray(pixels if pixels.dtype == np.uint8 else _eight_bits(pixels))
+
+
+def _eight_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:
+    levels = pixels.astype(np.float32)
+    levels -= min(levels.min(), 0)
+    return np.asarray(levels * (255 / max(levels.max(), 1e-6)) + 0.5, np.uint8)
+
+
+def _region(image: Image.Image, page: int | None, box: Box | None) -> Region:
+    if page is not None:
+        check_page(page, getattr(image, "n_frames", 1))
+        image.seek(page - 1)
+    grey = _grey(image)
+    if box is None:
+        return Region(grey)
+    left, top, right, bottom = (round(side) for side in clipped(box, grey.size, "pixels"))
+    return Region(grey.crop((left, top, right, bottom)), (left, top))
+
+
 def _grey(image: Image.Image) -> Image.Image:
     if image.width * image.height > MAX_PIXELS:
         raise ImageError(_TOO_LARGE)
     image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):
         # Pillow clips deep images to 8 bits instead of scaling them.
-        levels = np.asarray(image, np.float32)
-        return Image.fromarray((levels * (255 / max(levels.max(), 1e-6))).clip(0).astype(np.uint8))
+        return Image.fromarray(_eight_bits(np.asarray(image)))
     if not image.has_transparency_data:
         return image.convert("L")
     grey, opacity = image.convert("RGBA").convert("LA").split()

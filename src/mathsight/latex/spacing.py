@@ -16,6 +16,7 @@ from mathsight.latex.tree import (
     Space,
     Style,
     Symbol,
+    base_of,
 )
 
 # Space in mu between a left (row) and a right (column) class; negative ones vanish in scripts.
@@ -146,7 +147,7 @@ def space_out(
     if not any(widths):
         return nodes
     for i, node in enumerate(nodes):
-        base = node.base if isinstance(node, Scripts) else node
+        base = base_of(node)
         if max(abs(widths[i]), abs(widths[i + 1])) > 1 and (offer := look_alike(base)):
             other, price = offer
             kinds[i] = kind_of(other)

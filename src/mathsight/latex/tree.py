@@ -76,3 +76,8 @@ class Grid:
 
 Node = Symbol | Space | Style | Group | Command | Scripts | Fence | Grid
 Row = list[Node]
+
+
+def base_of(node: Node) -> Node:
+    """A node without its scripts."""
+    return node.base if isinstance(node, Scripts) else node

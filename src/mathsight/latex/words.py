@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from mathsight.latex import symbols as sym
 from mathsight.latex.spacing import Edges, gaps_of, space_out
-from mathsight.latex.tree import Command, Group, Node, Row, Scripts, Space, Symbol
+from mathsight.latex.tree import Command, Group, Node, Row, Scripts, Space, Symbol, base_of
 
 _WORD_SPACE = Space(6, scaled=False)
 _PROSE = re.compile(r"(?<!W)_?(?:[Ww]+_)*[Ww]+_?")
@@ -24,7 +24,7 @@ def with_words(row: Row, style: int, edges: Edges) -> Row:
 def _join_letters(row: Row) -> Row:
     joined: Row = []
     for node in row:
-        base = node.base if isinstance(node, Scripts) else node
+        base = base_of(node)
         if not isinstance(base, Symbol) or base.name not in sym.STYLED:
             joined.append(node)
             continue

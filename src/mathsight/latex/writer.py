@@ -12,6 +12,8 @@ from mathsight.latex.spacing import NO_EDGES, Edges, kind_of, natural_gaps
 from mathsight.latex.tree import Command, Fence, Grid, Group, Node, Row, Scripts, Space, Symbol
 from mathsight.latex.words import spelling, with_words
 
+INLINE = r"\textstyle "
+"""How a formula starts that was set in running text."""
 _ENDS_IN_WORD = re.compile(r"\\[a-zA-Z]+$")
 _MATRIX_NAMES = {delimiters: name for name, delimiters in sym.FENCED_MATRICES.items()}
 _BARE_SCRIPTS = {
@@ -37,16 +39,17 @@ def write_tokens(tokens: Sequence[str]) -> tuple[str, str | None]:
 
 def write(row: Row) -> str:
     """The LaTeX of a canonical formula."""
-    if r"{\textstyle" in tok.tokenize(row) and (inline := _as_inline(row)):
-        return r"\textstyle " + _row(inline, sym.TEXT)
-    return _row(row, sym.DISPLAY)
+    row, style = in_own_style(row)
+    return INLINE * (style == sym.TEXT) + _row(row, style)
 
 
-def _as_inline(row: Row) -> Row | None:
-    """The formula as it would be typed in running text, if nothing in it is of display size."""
-    inline = canonical(row, sym.TEXT)
-    display = {r"{\displaystyle", r"\dfrac{", r"\dbinom{"}
-    return inline if display.isdisjoint(tok.tokenize(inline)) else None
+def in_own_style(row: Row) -> tuple[Row, int]:
+    """A canonical formula and its style: text style if it has small operators and nothing large."""
+    if r"{\textstyle" in tok.tokenize(row):
+        inline = canonical(row, sym.TEXT)
+        if {r"{\displaystyle", r"\dfrac{", r"\dbinom{"}.isdisjoint(tok.tokenize(inline)):
+            return inline, sym.TEXT
+    return row, sym.DISPLAY
 
 
 def _join(pieces: Iterable[str]) -> str:

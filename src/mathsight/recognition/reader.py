@@ -1,7 +1,7 @@
 """The whole way from an image to a result."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -9,42 +9,62 @@ import numpy as np
 
 from mathsight.errors import ImageError, LatexError
 from mathsight.imaging.ink import find_ink
-from mathsight.imaging.loading import ImageSource, load_grey
+from mathsight.imaging.loading import ImageSource, load_region
+from mathsight.imaging.region import Box, Region
 from mathsight.imaging.scaling import MARGIN
 from mathsight.latex.tokens import STRUCTURAL
 from mathsight.latex.writer import write_tokens
 from mathsight.recognition.attempts import Answer, Attempt, find_answers
 from mathsight.recognition.confidence import confidence
 from mathsight.recognition.model import Model, model_folder
-from mathsight.recognition.result import Result, Token
+from mathsight.recognition.result import Excerpt, Result, Token
 
 MOST_ALTERNATIVES = 3
+_EXCERPT_EM = 24
 
 
 class Reader:
-    """Reads formulas with one model: `"printed"`, or the path of a model folder."""
+    """Reads formulas with one model: `"printed"`, or the path of a model folder.
+
+    Any number of threads may share one.
+    """
 
     def __init__(self, model: str | os.PathLike[str] = "printed") -> None:
         self.model = Model(model_folder(model))
 
-    def read(self, source: ImageSource) -> Result:
-        """Read the formula in a file, in a file's bytes or in a Pillow image.
+    def read(
+        self, source: ImageSource, *, page: int | None = None, box: Box | None = None
+    ) -> Result:
+        """Read the formula in a file, in a file's bytes, in a Pillow image or in an array.
 
+        `page` counts from 1. `box` is left, top, right and bottom in pixels, or in a PDF's points.
         Raises `ImageError` if the image cannot be opened or shows no formula.
         """
-        grey = load_grey(source)
-        ink = find_ink(grey)
-        written = _written(find_answers(self.model, ink))
+        region = load_region(source, page, box)
+        written = _written(find_answers(self.model, find_ink(region.grey)))
         try:
             best, latex, tag = next(written)
         except StopIteration:
             raise ImageError("no formula was found in the image") from None
         chance = round(confidence(best, self.model.manifest.calibration), 4)
-        result = Result(latex, chance, _tokens(best.attempt, grey.size), tag)
+        excerpt = _excerpt(best.attempt, region, self.model.em)
+        result = Result(latex, chance, _tokens(best.attempt, region), tag, excerpt=excerpt)
         if result.is_doubtful:
             others = dict.fromkeys(other for _, other, _ in written if other != latex)
             return replace(result, alternatives=tuple(others)[:MOST_ALTERNATIVES])
         return result
+
+    def read_many(self, sources: Iterable[ImageSource]) -> Iterator[Result | ImageError]:
+        """Read each source when its turn comes. One that cannot be read gives its error."""
+        if isinstance(sources, str | bytes):
+            raise ImageError("expected several sources; use read for one")
+        for source in sources:
+            try:
+                outcome: Result | ImageError = self.read(source)
+            except ImageError as error:
+                # Its traceback and cause would keep the pixels alive.
+                outcome = ImageError(*error.args)
+            yield outcome
 
 
 def _written(answers: list[Answer]) -> Iterator[tuple[Answer, str, str | None]]:
@@ -56,12 +76,14 @@ def _written(answers: list[Answer]) -> Iterator[tuple[Answer, str, str | None]]:
             continue
 
 
-def _tokens(attempt: Attempt, size: tuple[int, int]) -> tuple[Token, ...]:
+def _tokens(attempt: Attempt, region: Region) -> tuple[Token, ...]:
     """Give each token its box in the source. One that draws nothing was read at the next glyph."""
     texts, probabilities, boxes, _ = attempt.reading
     boxes = attempt.ink.to_source((boxes - MARGIN) / attempt.scale)
-    near = np.floor(boxes[:, :2]).clip(0, np.subtract(size, 1))
-    boxes = np.hstack([near, np.ceil(boxes[:, 2:]).clip(near + 1, size)]).astype(int)
+    size = region.grey.size
+    near = np.floor(boxes[:, :2].clip(0, np.subtract(size, 1)) / region.zoom + region.corner)
+    far = np.ceil(boxes[:, 2:].clip(0, size) / region.zoom + region.corner)
+    boxes = np.hstack([near, np.maximum(far, near + 1)]).astype(int)
     drawn = np.flatnonzero([text not in STRUCTURAL for text in texts])
     shown = drawn[drawn.searchsorted(range(len(texts) - 1)).clip(max=len(drawn) - 1)]
     return tuple(
@@ -70,12 +92,23 @@ def _tokens(attempt: Attempt, size: tuple[int, int]) -> tuple[Token, ...]:
     )
 
 
+def _excerpt(attempt: Attempt, region: Region, em: float) -> Excerpt:
+    """The ink's surroundings in the source, reduced if its type is large."""
+    em /= attempt.scale
+    pad = 0.4 * em
+    width, height = attempt.ink.image.size
+    around = attempt.ink.to_source(np.array([[-pad, -pad, width + pad, height + pad]]))[0]
+    box = around.clip(0, region.grey.size * 2).astype(int)
+    image = region.grey.reduce(max(int(em / _EXCERPT_EM), 1), tuple(box.tolist()))
+    return Excerpt(image, tuple((box / region.zoom + region.corner * 2).tolist()), em / region.zoom)
+
+
 @cache
 def shared_reader(model: str) -> Reader:
     """This process's one reader of a model."""
     return Reader(model)
 
 
-def read(source: ImageSource) -> Result:
+def read(source: ImageSource, *, page: int | None = None, box: Box | None = None) -> Result:
     """Read one formula with the shipped model, which is loaded on first use."""
-    return shared_reader("printed").read(source)
+    return shared_reader("printed").read(source, page=page, box=box)

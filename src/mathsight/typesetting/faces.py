@@ -96,7 +96,9 @@ FACES = {
     "stix1": Face(10, r"\usepackage{amsmath,stix}"),
     "libertinus": Face(10, _AMS + r"\usepackage{libertinus-type1,libertinust1math}"),
     "schoolbook": Face(10, _AMS + r"\usepackage{fouriernc}"),
-    "garamond": Face(10, _AMS + r"\usepackage[lining]{ebgaramond}\usepackage[ebgaramond]{newtxmath}"),
+    "garamond": Face(
+        10, _AMS + r"\usepackage[lining]{ebgaramond}\usepackage[ebgaramond]{newtxmath}"
+    ),
     "noto": Face(10, _AMS + r"\usepackage{notomath}"),
     "noto-sans": Face(10, _AMS + r"\usepackage[sfdefault]{notomath}"),
     "fira": Face(10, _AMS + r"\usepackage[sfdefault,lining]{FiraSans}\usepackage{newtxsf}"),

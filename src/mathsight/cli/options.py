@@ -1,0 +1,20 @@
+"""The options that several commands share."""
+
+from typing import Annotated
+
+import typer
+
+from mathsight.formats import Format
+
+Json = Annotated[
+    bool, typer.Option("--json", help="Write an object a line, with confidence and token boxes.")
+]
+As = Annotated[Format, typer.Option("--format", help="How to write each answer.")]
+ModelName = Annotated[str, typer.Option("--model", help="'printed', or a model folder.")]
+Copy = Annotated[bool, typer.Option("--copy", help="Put the answer on the clipboard.")]
+Preview = Annotated[
+    bool, typer.Option("--preview", help="Show the input above the answer, with doubts marked.")
+]
+Jobs = Annotated[
+    int | None, typer.Option(min=1, help="Processes that read.", show_default="one a core, up to 8")
+]

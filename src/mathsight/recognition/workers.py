@@ -1,0 +1,93 @@
+"""Reading on several cores. Search runs in Python, so that takes processes, not threads."""
+
+import multiprocessing
+import os
+import signal
+import threading
+import warnings
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor
+from multiprocessing.connection import wait
+from typing import NamedTuple, TypeVar
+
+from PIL import Image
+
+from mathsight.errors import ImageError, SetupError
+from mathsight.imaging.loading import ImageSource
+from mathsight.imaging.region import Box
+from mathsight.recognition.reader import shared_reader
+from mathsight.recognition.result import Result
+
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
+_MOST_BY_DEFAULT = 8
+_AHEAD = 8
+"""Jobs in hand for each process, so that one slow image does not idle the others."""
+
+
+class Job(NamedTuple):
+    """What to read, and what to call it."""
+
+    name: str
+    source: ImageSource
+    model: str = "printed"
+    page: int | None = None
+    box: Box | None = None
+
+    def run(self) -> Result | ImageError | SetupError:
+        """The result, or why there is none."""
+        try:
+            return shared_reader(self.model).read(self.source, page=self.page, box=self.box)
+        except (ImageError, SetupError) as error:
+            return type(error)(*error.args)
+
+
+def default_jobs() -> int:
+    """One process for each core that this one may use, up to a limit that spares memory."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_BY_DEFAULT)
+
+
+def allow_large_images() -> None:
+    """Silence Pillow's warning in this process; our own, lower limit gives a clearer message."""
+    warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+
+
+def start_pool(jobs: int, model: str) -> ProcessPoolExecutor:
+    """Processes that hold a model, and that end when this one does."""
+    return ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _settle, (model,))
+
+
+def _settle(model: str) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    allow_large_images()
+    shared_reader(model)
+
+
+def _end_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    wait([parent.sentinel])
+    os._exit(1)
+
+
+def in_order(
+    work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int, model: str
+) -> Iterator[Outcome]:
+    """Do the work in `jobs` processes, with only a few items in hand at a time."""
+    if jobs == 1:
+        yield from map(work, items)
+        return
+    pool = start_pool(jobs, model)
+    pending: deque[Future[Outcome]] = deque()
+    try:
+        for item in items:
+            pending.append(pool.submit(work, item))
+            if len(pending) > _AHEAD * jobs:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

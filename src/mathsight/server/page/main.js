@@ -1,0 +1,86 @@
+// Taking a file in, and having it read.
+
+import { clearAnswer, showAnswer } from "./answer.js";
+import { $, post, say, turns } from "./api.js";
+import "./export.js";
+import { crop, onCrop, showPicture } from "./stage.js";
+
+const nextStep = turns();
+let file = null;
+let page = 1;
+let pages = 1;
+
+function form(fields) {
+  const data = new FormData();
+  for (const [name, value] of Object.entries({ image: file, page, ...fields })) data.append(name, value);
+  return data;
+}
+
+// Run a step that replaces the answer, unless a later one overtakes it.
+async function step(message, action) {
+  const isLatest = nextStep();
+  clearAnswer();
+  say($("status"), message);
+  try {
+    await action(isLatest);
+  } catch (error) {
+    if (isLatest()) say($("status"), error.message, true);
+  }
+}
+
+const read = () => step("reading…", async (isLatest) => {
+  const result = await (await post("read", form(crop ? { box: crop } : {}))).json();
+  if (!isLatest()) return;
+  say($("status"), "");
+  await showAnswer(result);
+});
+
+// The server draws what the browser cannot: PDF and TIFF.
+async function showFromServer(isLatest) {
+  const response = await post("page", form({}));
+  const fact = (name) => +response.headers.get(`X-${name}`);
+  const picture = await response.blob();
+  if (!isLatest()) return;
+  pages = fact("Pages");
+  await showPicture(picture, [fact("Width"), fact("Height")]);
+}
+
+const turnTo = (number) => step("opening…", async (isLatest) => {
+  page = Math.min(Math.max(Math.round(number) || 1, 1), pages);
+  await (pages > 1 ? showFromServer(isLatest) : showPicture(file).catch(() => showFromServer(isLatest)));
+  if (!isLatest()) return;
+  $("pager").hidden = pages === 1;
+  $("page").value = page;
+  $("pages").textContent = `of ${pages}`;
+  $("previous").disabled = page === 1;
+  $("next").disabled = page === pages;
+  if (pages > 1) say($("status"), "drag around a formula to read it.");
+  else read();
+});
+
+function open(chosen) {
+  if (!chosen) return;
+  [file, pages] = [chosen, 1];
+  $("name").textContent = file.name;
+  $("welcome").hidden = $("input").hidden = true;
+  turnTo(1);
+}
+
+onCrop(read);
+$("previous").addEventListener("click", () => turnTo(page - 1));
+$("next").addEventListener("click", () => turnTo(page + 1));
+$("page").addEventListener("change", () => turnTo($("page").valueAsNumber));
+for (const id of ["open", "choose"]) $(id).addEventListener("click", () => $("file").click());
+$("file").addEventListener("change", () => {
+  open($("file").files[0]);
+  $("file").value = "";
+});
+addEventListener("paste", (event) => open(event.clipboardData.files[0]));
+for (const type of ["dragover", "dragleave", "drop"]) {
+  addEventListener(type, (event) => {
+    if (!event.dataTransfer.types.includes("Files")) return;
+    event.preventDefault();
+    document.body.classList.toggle("dropping", type === "dragover");
+    if (type === "drop") open(event.dataTransfer.files[0]);
+  });
+}

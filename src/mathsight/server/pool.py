@@ -1,0 +1,38 @@
+"""The processes that do the server's work, so that it can answer while they are busy."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures.process import BrokenProcessPool
+from typing import Self, TypeVar
+
+from starlette.exceptions import HTTPException
+
+from mathsight.recognition.workers import start_pool
+
+Outcome = TypeVar("Outcome")
+
+
+class Pool:
+    """Workers that are replaced if one dies."""
+
+    def __init__(self, jobs: int, model: str) -> None:
+        self.jobs, self.model = jobs, model
+        self._workers = start_pool(jobs, model)
+
+    def __enter__(self) -> Self:
+        for started in [self._workers.submit(int) for _ in range(self.jobs)]:
+            started.result()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._workers.shutdown(cancel_futures=True)
+
+    async def run(self, work: Callable[[], Outcome]) -> Outcome:
+        """Do the work in a worker."""
+        workers = self._workers
+        try:
+            return await asyncio.wrap_future(workers.submit(work))
+        except BrokenProcessPool:
+            if workers is self._workers:
+                self._workers = start_pool(self.jobs, self.model)
+            raise HTTPException(503, "a worker died; try again", {"Retry-After": "1"}) from None

@@ -1,0 +1,31 @@
+"""What the workers do for each route."""
+
+import io
+import json
+
+from mathsight.errors import MathsightError
+from mathsight.formats import Format
+from mathsight.imaging.loading import load_region
+from mathsight.recognition.workers import Job
+
+_LONGEST_SIDE = 2400
+
+
+def read(job: Job, format: Format) -> tuple[str, bool]:
+    """The JSON for an image, and whether it was read."""
+    outcome = job.run()
+    try:
+        if isinstance(outcome, MathsightError):
+            raise outcome
+        return json.dumps({"source": job.name} | outcome.to_dict(format)), True
+    except MathsightError as error:
+        return json.dumps({"source": job.name, "error": str(error)}), False
+
+
+def page(content: bytes, number: int) -> tuple[bytes, dict[str, str]]:
+    """A page as a PNG, and headers with its size in the units of a box and the number of pages."""
+    grey, _, zoom, pages = load_region(content, number)
+    small = grey.reduce(-(-max(grey.size) // _LONGEST_SIDE))
+    small.save(stream := io.BytesIO(), "PNG", compress_level=1)
+    facts = {"X-Width": grey.width / zoom, "X-Height": grey.height / zoom, "X-Pages": pages}
+    return stream.getvalue(), {name: str(value) for name, value in facts.items()}
