@@ -2,8 +2,9 @@
 
     python benchmarks/captures.py LABELS.tsv NODE_MODULES OUTPUT
 
-Chromium draws KaTeX, MathJax and MathML; pdflatex and Poppler draw TeX fonts. Kp and Charter are
-in no training set. NODE_MODULES holds `katex`, `temml` (which writes the MathML) and `mathjax@3`.
+Half of the formulas are from LABELS, and half from everyday.txt. Chromium draws KaTeX, MathJax and
+MathML; pdflatex and Poppler draw TeX fonts, of which Kp and Charter are in no training set.
+NODE_MODULES holds `katex`, `temml` (which writes the MathML) and `mathjax@3`.
 """
 
 import argparse
@@ -11,6 +12,7 @@ import json
 import os
 import subprocess
 import tempfile
+from itertools import chain, cycle, islice
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -30,6 +32,11 @@ FONTS = {
     "charter": r"\usepackage[charter]{mathdesign}",
     "times": r"\usepackage{newtxtext,newtxmath}",
     "palatino": r"\usepackage{amssymb,mathpazo}",
+    "stix": r"\usepackage{stix2}",
+    "libertine": r"\usepackage{libertine}\usepackage[libertine]{newtxmath}",
+    "fourier": r"\usepackage{amssymb,fourier}",
+    "euler": r"\usepackage{amssymb,palatino,eulervm}",
+    "sans": r"\renewcommand\familydefault\sfdefault\usepackage{amssymb,sfmath}",
 }
 
 
@@ -45,7 +52,7 @@ def in_browser(formulas: list[str], engine: str, modules: Path, work: Path) -> l
         body > div {{height: {ROW}px; display: grid; place-items: center}}</style>
         <body><script>onload = () => {json.dumps(formulas)}.forEach((tex, i) => {{
           const row = document.body.appendChild(document.createElement('div'));
-          row.style.fontSize = [16, 20, 24, 32][i % 4] + 'px';
+          row.style.fontSize = [16, 20, 24, 32, 18][i % 5] + 'px';
           {ENGINES[engine]};
         }})</script>""")
     flags = "headless disable-gpu disable-background-networking disable-component-update"
@@ -81,8 +88,10 @@ def main() -> None:
     options = parser.parse_args()
     parsed = filter(None, map(canonical_tokens, read_labels(options.labels).values()))
     formulas = [write_tokens(tokens)[0] for tokens in parsed]
-    for number, name in enumerate([*ENGINES, *FONTS]):
-        share = formulas[number * options.each :][: options.each]
+    everyday = Path(__file__).with_name("everyday.txt").read_text().splitlines()
+    mixed = chain.from_iterable(zip(formulas, cycle(everyday)))
+    for name in [*ENGINES, *FONTS]:
+        share = list(islice(mixed, options.each))
         with tempfile.TemporaryDirectory() as work:
             if name in ENGINES:
                 images = in_browser(share, name, options.modules.resolve(), Path(work))

@@ -46,10 +46,11 @@ def photographed(image):
     return Image.fromarray(((40 + 0.8 * pixels) * light + grain).clip(0, 255).astype(np.uint8))
 
 
-def with_slivers(image):
-    page = ImageOps.expand(image, (40, 26), 255)
+def with_slivers(image, shown, margins):
+    """Lines of text above and below, of which `shown` pixels reach into the crop."""
+    page = ImageOps.expand(image, margins, 255)
     pen, font = ImageDraw.Draw(page), ImageFont.load_default(32)
-    for y in (-22, page.height - 20):
+    for y in (shown - 38, page.height - shown - 7):
         pen.text((-7, y), "which by integrating gives the following property " * 4, 0, font)
     return page
 
@@ -78,7 +79,8 @@ FORMS = {
     "wide margins": lambda image: ImageOps.expand(image, (900, 500), 255),
     "no margins": lambda image: image.crop(ImageOps.invert(image).getbbox()),
     "frame": lambda image: ImageOps.expand(ImageOps.expand(image, 2, 0), 6, 255),
-    "slivers": with_slivers,
+    "slivers": lambda image: with_slivers(image, 15, (40, 26)),
+    "tips of slivers": lambda image: with_slivers(image, 5, (6, 12)),
 }
 
 
@@ -100,8 +102,11 @@ def main() -> None:
     labels = dict(list(read_labels(options.folder).items())[: options.limit])
     clean = read_right(labels, lambda image: image)
     print(f"{len(clean)} of {len(labels)} are right when clean")
+    shares = []
     for name, form in FORMS.items():
-        print(f"{name:<24}{len(read_right(clean, form)) / len(clean):7.1%}", flush=True)
+        shares.append(len(read_right(clean, form)) / len(clean))
+        print(f"{name:<24}{shares[-1]:7.1%}", flush=True)
+    print(f"{'mean':<24}{np.mean(shares):7.1%}")
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ cut -f1 work/validation/labels.tsv | while read -r name; do cp "work/validate/$n
 
 prepare() {
   mathsight prepare --exclude work/test/labels.tsv --exclude work/validation/labels.tsv \
-    --output "work/sets/$1" "${@:2}"
+    --exclude "$(dirname "$0")/../benchmarks/everyday.txt" --output "work/sets/$1" "${@:2}"
 }
 modern=cm12:5,cm11:5,cm10:10,cm-scaled:16,lmodern:2,mlmodern:1,times:3,newtx:4,txfonts:1,palatino:3
 modern+=,pxfonts:1,newpx:2,stix:4,stix1:2,libertine:2,libertinus:2,fourier:3,schoolbook:2,euler:2

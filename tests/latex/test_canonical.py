@@ -34,6 +34,8 @@ def tokens_of(latex):
         (r"\stackrel{!}{=} 1", r"\overset{!}{=} 1"),
         (r"\mbox{\boldmath $\alpha$}", r"\bm\alpha"),
         (r"{\mit\Omega}", r"\varOmega"),
+        (r"a=~-b", r"a=\ {}-b"),
+        (r"\underset{x}{\max} f", r"\max_x f"),
         ("x % remark\n + 1", "x+1"),
     ],
 )
@@ -43,7 +45,14 @@ def test_one_picture_has_one_form(one, other):
 
 @pytest.mark.parametrize(
     ("one", "other"),
-    [("a+b", "a{+}b"), (r"a\,b", "ab"), (r"\frac12", r"\tfrac12"), ("x_i^j", "x_i{}^j")],
+    [
+        ("a+b", "a{+}b"),
+        (r"a\,b", "ab"),
+        (r"\frac12", r"\tfrac12"),
+        ("x_i^j", "x_i{}^j"),
+        ("{x'}^2", r"x^{\prime2}"),
+        (r"\begin{array}{c}a\\ \\b\end{array}", r"\begin{array}{c}a\\b\end{array}"),
+    ],
 )
 def test_different_pictures_stay_different(one, other):
     assert tokens_of(one) != tokens_of(other)

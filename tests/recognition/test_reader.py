@@ -141,3 +141,38 @@ def test_faulty_model_folders_are_named(tmp_path):
     (folder / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(ModelError, match="newer"):
         Reader(folder)
+
+
+@pytest.mark.parametrize(
+    ("source", "latex", "tag"),
+    [
+        (r"(2.7) \hspace{6em} a^2 + b^2 = c^2", "a^2 + b^2 = c^2", "2.7"),
+        (r"a^2 + b^2 = c^2 \hspace{18em} (\mathrm{B}.4)", "a^2 + b^2 = c^2", "B.4"),
+        (
+            r"\begin{aligned} f(x) &= x + 1 &\hspace{6em} (8) \\ &= y - 2 & (9) \end{aligned}",
+            r"\begin{aligned} f(x) &= x + 1 \\ &= y - 2 \end{aligned}",
+            "8, 9",
+        ),
+    ],
+)
+def test_numbers_in_either_margin_and_on_every_row_are_tags(picture, source, latex, tag):
+    result = mathsight.read(picture(source))
+    assert (result.latex, result.tag) == (latex, tag)
+
+
+def test_a_remark_in_the_margin_is_no_tag(picture):
+    result = mathsight.read(picture(r"a^2 + b^2 = c^2 \qquad\quad (n > 0)"))
+    assert (result.latex.endswith("(n > 0)"), result.tag) == (True, None)
+
+
+@pytest.mark.parametrize(
+    "latex", [r"\hat{x} + \bar{y}", r"\frac{a}{c} = \sum_n x", r"\underline{u}"]
+)
+def test_marks_at_the_edge_of_a_low_crop_are_kept(picture, latex):
+    assert mathsight.read(ImageOps.expand(picture(latex, 200, 0), (30, 0), 255)).latex == latex
+
+
+@pytest.mark.parametrize("spec", ["rl", "lc", "cr"])
+def test_columns_keep_their_alignment(picture, spec):
+    latex = rf"\begin{{array}}{{{spec}}} 1 & x + y \\ 1024 & z \\ 32 & uv \end{{array}}"
+    assert f"{{{spec}}}" in mathsight.read(picture(rf"\left[{latex}\right]")).latex

@@ -30,10 +30,13 @@ def between_slivers(inked: Mask, stroke: float) -> tuple[int, int]:
     """The rows of a whole image that are left when lines of text cut by its edges are removed."""
     top, bottom = _sliver(inked, stroke), len(inked) - _sliver(inked[::-1], stroke)
     rest = inked[top:bottom]
-    # In a crop without margins, ink at the edge is the formula's own.
-    if not rest.any() or (rest[:, 0].any() and rest[:, -1].any()):
-        return 0, len(inked)
-    return top, bottom
+    return (top, bottom) if rest.any() and not is_tight(rest) else (0, len(inked))
+
+
+def is_tight(inked: Mask) -> bool:
+    """Whether the crop has no margins, so that ink at its edges is the formula's own."""
+    middle = inked[len(inked) // 5 : len(inked) - len(inked) // 5]
+    return bool(middle[:, 0].any() and middle[:, -1].any())
 
 
 def _sliver(inked: Mask, stroke: float) -> int:

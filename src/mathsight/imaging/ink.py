@@ -9,7 +9,7 @@ from PIL import Image
 
 from mathsight.errors import ImageError
 from mathsight.imaging.background import remove_background
-from mathsight.imaging.clutter import Box, between_slivers, inside_frame
+from mathsight.imaging.clutter import Box, Mask, between_slivers, inside_frame, is_tight
 from mathsight.imaging.tilt import tilt
 
 _INK_LEVEL = 64
@@ -27,6 +27,8 @@ class Ink(NamedTuple):
     """Where its top left corner lies in the source."""
     degrees: float = 0.0
     """How far it was turned anticlockwise."""
+    cut: tuple[bool, bool] = (False, False)
+    """Whether it touches the top and the bottom of an image that has a margin elsewhere."""
 
     def to_source(self, boxes: NDArray[Any]) -> NDArray[Any]:
         """Upright boxes in the source around (left, top, right, bottom) boxes in the ink."""
@@ -35,17 +37,32 @@ class Ink(NamedTuple):
         )
         return np.hstack([corners.min(axis=1), corners.max(axis=1)])
 
+    def cropped(self, box: Box) -> "Ink":
+        """The ink that lies within a box."""
+        part = self.image.crop(_widened(box))
+        inner = _widened(_extent(part))
+        shift = np.add(_widened(box)[:2], inner[:2]) @ _turn_back(self.degrees)
+        return self._replace(image=part.crop(inner), corner=tuple(shift + self.corner))
+
+
+def inked(image: Image.Image) -> Mask:
+    """Which pixels of ink on zero count as inked."""
+    return np.asarray(image) >= _INK_LEVEL
+
 
 def find_ink(grey: Image.Image) -> Ink:
     """Remove background, frame and slivers, then crop."""
     image, box, left, top = _unframed(grey)
     stroke = _stroke_width(image.crop(_widened(box)))
+    cut = False, False
     if box[1] == 0 or box[3] == image.height:
-        first, last = between_slivers(np.asarray(image) >= _INK_LEVEL, stroke)
+        first, last = between_slivers(inked(image), stroke)
+        if not is_tight(inked(image)):
+            cut = box[1] == first == 0, box[3] == last == image.height
         image, top = image.crop((0, first, image.width, last)), top + first
         box = _extent(image)
     box = _widened(box)
-    return Ink(image.crop(box), stroke, (left + box[0], top + box[1]))
+    return Ink(image.crop(box), stroke, (left + box[0], top + box[1]), cut=cut)
 
 
 def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, int, int]:
@@ -53,7 +70,7 @@ def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, int, int]:
     image, left, top = remove_background(grey), 0, 0
     outer = _extent(image)
     for _ in range(_MOST_FRAMES):
-        inner = inside_frame(np.asarray(image.crop(outer)) >= _INK_LEVEL)
+        inner = inside_frame(inked(image.crop(outer)))
         if inner is None:
             break
         grey = grey.crop(outer).crop(inner)

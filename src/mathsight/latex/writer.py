@@ -8,7 +8,7 @@ from mathsight.latex import symbols as sym
 from mathsight.latex import tokens as tok
 from mathsight.latex.canonical import canonical
 from mathsight.latex.parser import parse
-from mathsight.latex.spacing import NO_EDGES, Edges, kind_of, natural_gaps
+from mathsight.latex.spacing import NO_EDGES, SPACE_TOKENS, Edges, kind_of, natural_gaps
 from mathsight.latex.tree import Command, Fence, Grid, Group, Node, Row, Scripts, Space, Symbol
 from mathsight.latex.words import spelling, with_words
 
@@ -16,6 +16,7 @@ INLINE = r"\textstyle "
 """How a formula starts that was set in running text."""
 _ENDS_IN_WORD = re.compile(r"\\[a-zA-Z]+$")
 _MATRIX_NAMES = {delimiters: name for name, delimiters in sym.FENCED_MATRICES.items()}
+_PLAIN = sym.UPRIGHT | {r"\text{-}": "-"} | dict.fromkeys(SPACE_TOKENS, "")
 _BARE_SCRIPTS = {
     *sym.LOWER_GREEK,
     *sym.UPPER_GREEK,
@@ -28,13 +29,18 @@ def write_tokens(tokens: Sequence[str]) -> tuple[str, str | None]:
     tag = None
     if tok.TAG in tokens:
         start = tokens.index(tok.TAG)
-        tag = "".join((sym.UPRIGHT | {r"\text{-}": "-"}).get(t, t) for t in tokens[start + 1 : -1])
+        tag = tag_text(tokens[start + 1 : -1])
         tokens = tokens[:start]
     if tok.STRUCTURAL.issuperset(tokens) or not (
         latex := write(canonical(parse(tok.spell(tokens))))
     ):
         raise LatexError("empty")
     return latex, tag
+
+
+def tag_text(tokens: Sequence[str]) -> str:
+    """The plain text of an equation's number."""
+    return "".join(_PLAIN.get(token, token) for token in tokens)
 
 
 def write(row: Row) -> str:

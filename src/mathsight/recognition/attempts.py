@@ -2,26 +2,32 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, levelled
-from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.symbols import UPRIGHT
 from mathsight.latex.tokens import STRUCTURAL
+from mathsight.recognition.columns import align_columns
 from mathsight.recognition.continuation import read_on
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
+from mathsight.recognition.gaps import measure_gaps
+from mathsight.recognition.likeness import appearance
+from mathsight.recognition.margins import split_tags, trim_tips
 from mathsight.recognition.model import Model
-from mathsight.recognition.search import Reading, search
+from mathsight.recognition.search import Beam, Reading, search
 from mathsight.recognition.sizing import find_scale, to_scale
 
-BEAM_WIDTH = 5
+NARROW, WIDE = Beam(3, 3.0), Beam(6, 7.0)
 RETRY_SCALES = (1.06, 0.94)
 UNREAD_PENALTY = 2.0
-SURE = 0.7
+SURE = 0.6
 """An answer with this much support ends the search."""
 _LEAST_MEAN_LOG_PROBABILITY, _MOST_UNREAD_SHARE = -0.6, 0.5
 _CLEARLY_BETTER = 1.5
+_MISSED = 0.15
+"""This much unread ink, in letters, may be a symbol that a wider beam would find."""
 _PAGE_EMS = 800
 _PROSE_LETTERS = 60
 
@@ -42,10 +48,12 @@ class Attempt(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """The best of the attempts that agree on all but spacing, and their mean weight per scale."""
+    """The best of the attempts that look alike, and their mean weight per scale."""
 
     attempt: Attempt
     support: float
+    tag: str | None = None
+    """The equation numbers in a margin, which the attempts did not see."""
 
 
 class _View:
@@ -57,17 +65,19 @@ class _View:
         self.memory = model.encode(self.image)
         self.attempts: list[Attempt] = []
 
-    def read(self, width: int) -> "_View":
-        """Add the readings of a search with a beam of `width`."""
-        readings = search(self.model, self.memory, width)
+    def read(self, beam: Beam) -> "_View":
+        """Search, and keep the readings in place of any earlier ones."""
+        readings = search(self.model, self.memory, beam)
         readings[:1] = [read_on(self.model, self.image, best) for best in readings[:1]]
-        known = [attempt.reading.tokens for attempt in self.attempts]
-        self.attempts += [
+        self.attempts = [
             Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))
             for reading in readings
-            if reading.tokens not in known
-        ]
+        ] or self.attempts
         return self
+
+    def misses_ink(self) -> bool:
+        """Whether every reading leaves something unread."""
+        return all(attempt.unread > _MISSED for attempt in self.attempts)
 
     def is_formula(self) -> bool:
         """Whether some reading is fluent and explains most of the ink."""
@@ -83,26 +93,33 @@ class _View:
 def find_answers(model: Model, ink: Ink) -> list[Answer]:
     """The answers, best first.
 
-    Read greedily. While unsure, try the ink turned level, then a beam, then neighbouring scales.
+    While unsure, try the ink turned level, a wider beam if ink is left, and neighbouring scales.
     """
-    view = _View(model, ink, find_scale(model, ink)).read(1)
+    scale = find_scale(model, ink)
+    ink, tag = split_tags(model, trim_tips(model, ink, scale), scale)
+    view = _View(model, ink, scale).read(NARROW)
     if _support([view]) < SURE and (level := levelled(ink)):
-        other = _View(model, level, find_scale(model, level)).read(1)
+        other = _View(model, level, find_scale(model, level)).read(NARROW)
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
     if any(_is_prose(attempt.reading) for attempt in view.attempts):
         raise ImageError("this is running text; crop the image to one formula")
     views = [view]
-    # A greedy reading of a formula may derail, but a page of something else is not worth a beam.
+    # A reading of a formula may derail, but a page of something else is not worth more search.
     if _support([view]) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
-        view.read(BEAM_WIDTH)
+        beam = WIDE if view.misses_ink() else NARROW
+        if beam is WIDE:
+            view.read(beam)
         for factor in RETRY_SCALES:
             if _support(views) < SURE:
-                views.append(_View(model, view.ink, view.scale * factor).read(BEAM_WIDTH))
+                views.append(_View(model, view.ink, view.scale * factor).read(beam))
     if not any(view.is_formula() for view in views):
         raise ImageError(
             "no formula was found; if this is a page or a photograph, crop it to one formula"
         )
-    return _pool(views)
+    return [
+        Answer(a._replace(reading=measure_gaps(align_columns(a.reading), model.em)), support, tag)
+        for a, support, _ in _pool(views)
+    ]
 
 
 def _is_prose(reading: Reading) -> bool:
@@ -115,12 +132,12 @@ def _support(views: list[_View]) -> float:
 
 
 def _pool(views: list[_View]) -> list[Answer]:
-    groups: dict[tuple[str, ...], list[Attempt]] = defaultdict(list)
+    attempts = [attempt for view in views for attempt in view.attempts]
+    groups: dict[Hashable, list[Attempt]] = defaultdict(list)
     weights: dict[tuple[str, ...], float] = defaultdict(float)
-    for attempt in (attempt for view in views for attempt in view.attempts):
-        tokens = attempt.reading.tokens
-        groups[tuple(token for token in tokens if token not in SPACE_TOKENS)].append(attempt)
-        weights[tuple(tokens)] += attempt.weight
+    for attempt in attempts:
+        groups[len(attempts) > 1 and appearance(attempt.reading.tokens)].append(attempt)
+        weights[tuple(attempt.reading.tokens)] += attempt.weight
     answers = [
         Answer(
             max(

@@ -11,7 +11,7 @@ from mathsight.latex.grammar import State, accepts
 from mathsight.latex.symbols import CLASSES, REL
 from mathsight.recognition.coverage import INKED
 from mathsight.recognition.model import Model
-from mathsight.recognition.search import Reading, search
+from mathsight.recognition.search import Beam, Reading, search
 
 _ALIGNED = r"\begin{aligned}"
 _MULTILINE = {_ALIGNED: r"\end{aligned}", r"\begin{gathered}": r"\end{gathered}"}
@@ -29,7 +29,7 @@ def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
         if not len(starts):
             break
         rest = image[starts[0] - 1 : -MARGIN]
-        below = search(model, model.encode(frame(rest, framed_size(*rest.shape))), 1)
+        below = search(model, model.encode(frame(rest, framed_size(*rest.shape))), Beam(1, 0))
         if not below or tok.STRUCTURAL.issuperset(below[0].tokens):
             break
         boxes = below[0].boxes + np.tile((-MARGIN, starts[0] - 1 - MARGIN), 2)

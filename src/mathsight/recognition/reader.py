@@ -71,9 +71,10 @@ def _written(answers: list[Answer]) -> Iterator[tuple[Answer, str, str | None]]:
     """Each answer that draws something, with its LaTeX and its tag."""
     for answer in answers:
         try:
-            yield answer, *write_tokens(answer.attempt.reading.tokens[:-1])
+            latex, tag = write_tokens(answer.attempt.reading.tokens[:-1])
         except LatexError:
             continue
+        yield answer, latex, answer.tag or tag
 
 
 def _tokens(attempt: Attempt, region: Region) -> tuple[Token, ...]:

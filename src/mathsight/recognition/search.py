@@ -1,4 +1,8 @@
-"""Beam search under the grammar. With a width of one it is greedy."""
+"""Beam search under the grammar.
+
+Paths advance one symbol at a time, and those that differ only in spacing are merged. A path that
+falls far behind is dropped, so the beam holds one path for as long as the model is sure.
+"""
 
 from __future__ import annotations
 
@@ -9,14 +13,22 @@ import numpy as np
 
 from mathsight.imaging.scaling import CELL
 from mathsight.latex.grammar import State
-from mathsight.latex.tokens import END
+from mathsight.latex.spacing import SPACE_TOKENS
+from mathsight.latex.tokens import COLUMNS, END
 from mathsight.recognition.boxes import span_contents
 from mathsight.recognition.model import Array, Model
 
 MAX_TOKENS = 1500
-_HOPELESS = 7.0
-"""A reading whose log-probability is this far behind the best is given up."""
 _CORNER = (0, 0)
+# Alignment is spacing too.
+_MERGED = {token: "<|c>" if "|" in token else "<c>" for token in COLUMNS}
+
+
+class Beam(NamedTuple):
+    """How many paths to keep, and how far in log-probability they may be behind the best."""
+
+    width: int
+    reach: float
 
 
 class Reading(NamedTuple):
@@ -26,98 +38,139 @@ class Reading(NamedTuple):
     probabilities: list[float]
     boxes: Array
     log_probability: float
+    """Of these symbols, with any spacing."""
 
 
-class _Path(NamedTuple):
-    """An answer so far, linked to what it was one token earlier."""
+class _Step(NamedTuple):
+    """A token, linked to those before it."""
 
-    score: float = 0.0
     token: str = ""
     probability: float = 1.0
     place: tuple[int, int] = _CORNER
     box: Array | None = None
-    state: State = State()
-    earlier: _Path | None = None
+    earlier: _Step | None = None
 
 
-def search(model: Model, memory: dict[str, Array], width: int) -> list[Reading]:
+class _Path(NamedTuple):
+    """An answer so far."""
+
+    score: float
+    origin: int
+    """Which path of the beam it continues."""
+    last: _Step
+    state: State
+    recurrent: tuple[Array, ...]
+    """The decoder's `context`, `h`, `c` and `visited`, each as a batch of one."""
+
+
+class _Decoding:
+    """One search of one image."""
+
+    def __init__(self, model: Model, memory: dict[str, Array], beam: Beam) -> None:
+        self.model, self.inputs, self.beam = model, dict(memory), beam
+        # Every place chosen on any path; the grammar's anchors are indices into it.
+        self.trodden: list[tuple[int, int]] = []
+        _, rows, columns, _ = memory["features"].shape
+        self.steps_left = min(MAX_TOKENS, 20 + rows * columns)
+
+    def advance(self, paths: list[_Path], floor: float) -> list[_Path]:
+        """The best ways to add any spaces and then one other token, best first."""
+        arrived: dict[tuple[int, str], list[_Path]] = {}
+        while paths and self.steps_left:
+            self.steps_left -= 1
+            extended, paths = self._extend(paths, floor), []
+            for path in extended:
+                token = path.last.token
+                if token in SPACE_TOKENS:
+                    paths.append(path)
+                else:
+                    arrived.setdefault((path.origin, _MERGED.get(token, token)), []).append(path)
+                    floor = max(floor, path.score - self.beam.reach)
+            paths = _best(paths, floor, self.beam.width)
+        return _best([*map(_merged, arrived.values())], floor, self.beam.width)
+
+    def _extend(self, paths: list[_Path], floor: float) -> list[_Path]:
+        """Run the decoder once, and add to each path each of its likely tokens."""
+        model, inputs, reach = self.model, self.inputs, self.beam.reach
+        recurrent = paths[0].recurrent
+        if len(paths) > 1:
+            recurrent = tuple(map(np.concatenate, zip(*(p.recurrent for p in paths), strict=True)))
+        inputs["context"], inputs["h"], inputs["c"], inputs["visited"] = recurrent
+        inputs["marks"] = np.array([self._marks(path) for path in paths], np.int64)
+        joint, places, boxes, contexts, h, c, visited = model.step(inputs)
+        extended = []
+        for row, path in enumerate(paths):
+            chances = (joint[row].sum(axis=0) + 1e-30) * model.mask(path.state.allowed())
+            one, left = slice(row, row + 1), 1.0
+            for _ in range(self.beam.width):
+                number = int(chances.argmax())
+                probability, chances[number] = min(float(chances[number]), 1.0), 0
+                if not probability or (score := path.score + math.log(probability)) < floor:
+                    break
+                token, cell = model.vocabulary[number], joint[row, :, number].argmax()
+                state = path.state.after(token, len(self.trodden))
+                self.trodden.append(place := tuple(places[row, cell].tolist()))
+                step = _Step(token, probability, place, boxes[row, cell], path.last)
+                recurrent = contexts[one, cell], h[one], c[one], visited[one]
+                extended.append(_Path(score, path.origin, step, state, recurrent))
+                floor, left = max(floor, score - reach), left - probability
+                if path.score + math.log(max(left, 1e-30)) < floor:
+                    break
+        return extended
+
+    def _marks(self, path: _Path) -> tuple[int, ...]:
+        last, state, ids = path.last, path.state, self.model.ids
+        before = last.earlier.place if last.earlier else _CORNER
+        anchor = self.trodden[state.anchor] if state.anchor >= 0 else _CORNER
+        return ids[last.token], ids[state.opener], *last.place, *before, *anchor
+
+
+def search(model: Model, memory: dict[str, Array], beam: Beam) -> list[Reading]:
     """The best finished readings, best first; none if the decoder did not reach an end."""
     _, rows, columns, depth = memory["features"].shape
-    zeros = np.zeros((1, model.manifest.architecture["state_width"]), np.float32)
-    inputs = memory | {
-        "context": np.zeros((1, depth), np.float32),
-        "h": zeros,
-        "c": zeros,
-        "visited": np.zeros((1, rows, columns), np.float32),
-    }
-    paths, finished = [_Path()], list[_Path]()
-    # Every place chosen on any path; the grammar's anchors are indices into it.
-    trodden: list[tuple[int, int]] = []
-    for _ in range(min(MAX_TOKENS, 20 + rows * columns)):
-        inputs["marks"] = np.array([_marks(model, path, trodden) for path in paths], np.int64)
-        joint, places, boxes, contexts, h, c, visited = model.step(inputs)
-        candidates = sorted(_candidates(model, paths, joint.sum(axis=1), width), reverse=True)
-        floor = max(
-            [candidates[0][0] - _HOPELESS] + [path.score - _HOPELESS / 2 for path in finished]
-        )
-        extended, parents, cells = [], [], []
-        for score, parent, number, probability in candidates[:width]:
-            if score < floor:
-                break
-            token, cell = model.vocabulary[number], joint[parent, :, number].argmax()
-            state = paths[parent].state.after(token, len(trodden))
-            trodden.append(tuple(places[parent, cell].tolist()))
-            path = _Path(
-                score, token, probability, trodden[-1], boxes[parent, cell], state, paths[parent]
-            )
-            if token == END:
+    width = model.manifest.architecture["state_width"]
+    shapes = (1, depth), (1, width), (1, width), (1, rows, columns)
+    paths = [_Path(0.0, 0, _Step(), State(), tuple(np.zeros(s, np.float32) for s in shapes))]
+    decoding, floor = _Decoding(model, memory, beam), -math.inf
+    finished: list[_Path] = []
+    while paths and len(finished) < 2 * beam.width:
+        advanced, paths = decoding.advance(paths, floor), []
+        for path in advanced:
+            if path.last.token == END:
                 finished.append(path)
+                # An early end is cheap, so what goes on past it gets more room.
+                floor = max(floor, path.score - 2 * beam.reach)
             else:
-                extended.append(path)
-                parents.append(parent)
-                cells.append(cell)
-        if not extended or len(finished) >= 2 * width:
-            break
-        if parents != [0] or len(paths) > 1:
-            h, c, visited = h[parents], c[parents], visited[parents]
-        paths = extended
-        inputs.update(context=contexts[parents, cells], h=h, c=c, visited=visited)
+                paths.append(
+                    path if path.origin == len(paths) else path._replace(origin=len(paths))
+                )
     return sorted(map(_reading, finished), key=lambda reading: -reading.log_probability)
 
 
-def _marks(model: Model, path: _Path, trodden: list[tuple[int, int]]) -> tuple[int, ...]:
-    before = path.earlier.place if path.earlier else _CORNER
-    anchor = trodden[path.state.anchor] if path.state.anchor >= 0 else _CORNER
-    return model.ids[path.token], model.ids[path.state.opener], *path.place, *before, *anchor
+def _best(paths: list[_Path], floor: float, width: int) -> list[_Path]:
+    kept = [path for path in paths if path.score >= floor]
+    return sorted(kept, key=lambda path: -path.score)[:width] if len(kept) > 1 else kept
 
 
-def _candidates(
-    model: Model, paths: list[_Path], chances: Array, width: int
-) -> list[tuple[float, int, int, float]]:
-    """Each path's likeliest allowed tokens, as (score, path, token, probability)."""
-    candidates = []
-    for parent, path in enumerate(paths):
-        allowed = (chances[parent] + 1e-30) * model.mask(path.state.allowed())
-        for _ in range(width):
-            number = int(allowed.argmax())
-            probability, allowed[number] = min(float(allowed[number]), 1.0), 0
-            if probability == 0:
-                break
-            candidates.append((path.score + math.log(probability), parent, number, probability))
-            if math.log(probability) > -math.exp(-_HOPELESS):
-                break
-    return candidates
+def _merged(paths: list[_Path]) -> _Path:
+    """The likeliest spacing, with the probability of all."""
+    if len(paths) == 1:
+        return paths[0]
+    best = max(paths, key=lambda path: path.score)
+    share = sum(math.exp(path.score - best.score) for path in paths)
+    last = best.last._replace(probability=min(best.last.probability * share, 1.0))
+    return best._replace(score=best.score + math.log(share), last=last)
 
 
-def _reading(last: _Path) -> Reading:
+def _reading(path: _Path) -> Reading:
     steps = []
-    path = last
-    while path.earlier:
-        steps.append(path)
-        path = path.earlier
+    step = path.last
+    while step.earlier:
+        steps.append(step)
+        step = step.earlier
     steps.reverse()
     centres = np.array([step.place[::-1] * 2 for step in steps])
     boxes = (centres + np.sinh(np.array([step.box for step in steps]).clip(-8, 8))) * CELL
     tokens = [step.token for step in steps]
     span_contents(tokens, boxes)
-    return Reading(tokens, [step.probability for step in steps], boxes, last.score)
+    return Reading(tokens, [step.probability for step in steps], boxes, path.score)

@@ -1,0 +1,44 @@
+"""Measuring long gaps from the boxes, since the decoder counts them short."""
+
+import math
+from itertools import groupby, takewhile
+
+from mathsight.latex.spacing import SPACE_TOKENS
+from mathsight.latex.tokens import CELL, ROW, STRUCTURAL
+from mathsight.recognition.search import Reading
+
+_LONG = 36
+"""From this many mu, a gap is given in whole quads, as authors type it."""
+_BEARINGS = 0.35
+"""Ems of a gap that the symbols on its sides bring with them."""
+_NEAR = 12
+
+
+def measure_gaps(reading: Reading, em: float) -> Reading:
+    """Respell each long run of spaces that has a symbol on both sides."""
+    tokens = reading.tokens
+    kept: list[tuple[str, int]] = []
+    for is_gap, members in groupby(range(len(tokens)), lambda i: tokens[i] in SPACE_TOKENS):
+        run = list(members)
+        counted = sum(SPACE_TOKENS[tokens[i]][0] for i in run) if is_gap else 0
+        if counted >= _LONG and (pixels := _width(reading, run[0], run[-1] + 1)):
+            double, single = divmod(math.ceil(max(pixels / em - _BEARINGS, counted / 18)), 2)
+            kept += [(token, run[0]) for token in [r"\qquad"] * double + [r"\quad"] * single]
+        else:
+            kept += [(tokens[i], i) for i in run]
+    places = [index for _, index in kept]
+    probabilities = [reading.probabilities[index] for index in places]
+    return Reading(
+        [t for t, _ in kept], probabilities, reading.boxes[places], reading.log_probability
+    )
+
+
+def _width(reading: Reading, start: int, end: int) -> float:
+    """The blank between the symbols around these tokens, or zero at the edge of a cell."""
+    tokens, boxes, sides = reading.tokens, reading.boxes, []
+    for near in (range(start - 1, -1, -1), range(end, len(tokens))):
+        inside = takewhile(lambda i: tokens[i] not in (CELL, ROW), near[:_NEAR])
+        sides.append([i for i in inside if tokens[i] not in STRUCTURAL])
+    if not all(sides):
+        return 0.0
+    return max(float(boxes[sides[1], 0].min() - boxes[sides[0], 2].max()), 0.0)
