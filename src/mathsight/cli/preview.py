@@ -53,7 +53,7 @@ def comparison(result: Result, em: float) -> Image.Image:
     image, box, source_em = result.excerpt
     zoom = em / source_em
     size = max(round((box[2] - box[0]) * zoom), 1), max(round((box[3] - box[1]) * zoom), 1)
-    ink = remove_background(image).resize(size, Image.Resampling.LANCZOS)
+    ink = remove_background(image)[0].resize(size, Image.Resampling.LANCZOS)
     colours = Image.new("RGB", size)
     for number in marks:
         place = (np.subtract(result.tokens[number].box, box[:2] * 2) * zoom).tolist()

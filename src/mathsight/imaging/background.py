@@ -13,14 +13,15 @@ _THUMBNAIL_SIDE, _WINDOW = 40, 13
 _SPREADS_OF_INK = 7
 
 
-def remove_background(grey: Image.Image) -> Image.Image:
-    """Ink from 0 to 255 on zero, or `ImageError` if nothing stands out."""
+def remove_background(grey: Image.Image) -> tuple[Image.Image, bool]:
+    """Ink from 0 to 255 on zero, and whether the background was of one shade.
+
+    Raises `ImageError` if nothing stands out.
+    """
     counts = np.array(grey.histogram())
     paper = _median(counts)
-    if (
-        counts[max(paper - 1, 0) : paper + 2].sum() < _FLAT_SHARE * counts.sum()
-        and min(grey.size) > 2 * _WINDOW
-    ):
+    is_flat = bool(counts[max(paper - 1, 0) : paper + 2].sum() >= _FLAT_SHARE * counts.sum())
+    if not is_flat and min(grey.size) > 2 * _WINDOW:
         grey = _even_out(grey)
         counts = np.array(grey.histogram())
         paper = _median(counts)
@@ -36,9 +37,8 @@ def remove_background(grey: Image.Image) -> Image.Image:
             "nothing stands out from the background: it looks like noise or a photograph"
         )
     floor = 2 * grain
-    return grey.point(
-        ((strength - floor) * 255 / (contrast - floor)).clip(0, 255).astype(int).tolist()
-    )
+    levels = ((strength - floor) * 255 / (contrast - floor)).clip(0, 255).astype(int)
+    return grey.point(levels.tolist()), is_flat
 
 
 def _median(counts: np.ndarray) -> int:

@@ -29,6 +29,8 @@ class Ink(NamedTuple):
     """How far it was turned anticlockwise."""
     cut: tuple[bool, bool] = (False, False)
     """Whether it touches the top and the bottom of an image that has a margin elsewhere."""
+    on_flat: bool = True
+    """Whether the background was of one shade, as on a screen and not through a camera."""
 
     def to_source(self, boxes: NDArray[Any]) -> NDArray[Any]:
         """Upright boxes in the source around (left, top, right, bottom) boxes in the ink."""
@@ -52,7 +54,7 @@ def inked(image: Image.Image) -> Mask:
 
 def find_ink(grey: Image.Image) -> Ink:
     """Remove background, frame and slivers, then crop."""
-    image, box, left, top = _unframed(grey)
+    image, box, (left, top), on_flat = _unframed(grey)
     stroke = _stroke_width(image.crop(_widened(box)))
     cut = False, False
     if box[1] == 0 or box[3] == image.height:
@@ -62,12 +64,12 @@ def find_ink(grey: Image.Image) -> Ink:
         image, top = image.crop((0, first, image.width, last)), top + first
         box = _extent(image)
     box = _widened(box)
-    return Ink(image.crop(box), stroke, (left + box[0], top + box[1]), cut=cut)
+    return Ink(image.crop(box), stroke, (left + box[0], top + box[1]), cut=cut, on_flat=on_flat)
 
 
-def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, int, int]:
-    """The image within any frames, the extent of its ink, and where it starts in `grey`."""
-    image, left, top = remove_background(grey), 0, 0
+def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, tuple[int, int], bool]:
+    """The image within any frames, its ink's extent, its corner in `grey`, and `Ink.on_flat`."""
+    (image, on_flat), left, top = remove_background(grey), 0, 0
     outer = _extent(image)
     for _ in range(_MOST_FRAMES):
         inner = inside_frame(inked(image.crop(outer)))
@@ -75,9 +77,9 @@ def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, int, int]:
             break
         grey = grey.crop(outer).crop(inner)
         left, top = left + outer[0] + inner[0], top + outer[1] + inner[1]
-        image = remove_background(grey)
+        image, on_flat = remove_background(grey)
         outer = _extent(image)
-    return image, outer, left, top
+    return image, outer, (left, top), on_flat
 
 
 def _extent(image: Image.Image) -> Box:
@@ -115,4 +117,4 @@ def levelled(ink: Ink) -> Ink | None:
     box = _widened(_extent(turned))
     from_centre = np.subtract(box[:2], np.divide(turned.size, 2)) @ _turn_back(degrees)
     x, y = from_centre + np.divide(ink.image.size, 2) + ink.corner
-    return Ink(turned.crop(box), ink.stroke, (x, y), degrees)
+    return ink._replace(image=turned.crop(box), corner=(x, y), degrees=degrees)

@@ -7,8 +7,6 @@ from typing import NamedTuple
 
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, levelled
-from mathsight.latex.symbols import UPRIGHT
-from mathsight.latex.tokens import STRUCTURAL
 from mathsight.recognition.columns import align_columns
 from mathsight.recognition.continuation import read_on
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
@@ -16,6 +14,7 @@ from mathsight.recognition.gaps import measure_gaps
 from mathsight.recognition.likeness import appearance
 from mathsight.recognition.margins import split_tags, trim_tips
 from mathsight.recognition.model import Model
+from mathsight.recognition.plausibility import is_fluent, is_prose
 from mathsight.recognition.search import Beam, Reading, search
 from mathsight.recognition.sizing import find_scale, to_scale
 
@@ -24,12 +23,12 @@ RETRY_SCALES = (1.06, 0.94)
 UNREAD_PENALTY = 2.0
 SURE = 0.6
 """An answer with this much support ends the search."""
-_LEAST_MEAN_LOG_PROBABILITY, _MOST_UNREAD_SHARE = -0.6, 0.5
+_MOST_UNREAD_SHARE = 0.5
+_LARGEST_EM = 250
 _CLEARLY_BETTER = 1.5
 _MISSED = 0.15
 """This much unread ink, in letters, may be a symbol that a wider beam would find."""
 _PAGE_EMS = 800
-_PROSE_LETTERS = 60
 
 
 class Attempt(NamedTuple):
@@ -81,11 +80,11 @@ class _View:
 
     def is_formula(self) -> bool:
         """Whether some reading is fluent and explains most of the ink."""
-        most_unread = _MOST_UNREAD_SHARE * letters_of_ink(self.image, self.model.em)
+        em = self.model.em
+        most_unread = _MOST_UNREAD_SHARE * letters_of_ink(self.image, em)
+        may_be_scene = not self.ink.on_flat or em / self.scale > _LARGEST_EM
         return any(
-            attempt.unread < most_unread
-            and attempt.reading.log_probability
-            > _LEAST_MEAN_LOG_PROBABILITY * (len(attempt.reading.tokens) + 3)
+            attempt.unread < most_unread and is_fluent(attempt.reading, may_be_scene)
             for attempt in self.attempts
         )
 
@@ -101,7 +100,7 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     if _support([view]) < SURE and (level := levelled(ink)):
         other = _View(model, level, find_scale(model, level)).read(NARROW)
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
-    if any(_is_prose(attempt.reading) for attempt in view.attempts):
+    if any(is_prose(attempt.reading) for attempt in view.attempts):
         raise ImageError("this is running text; crop the image to one formula")
     views = [view]
     # A reading of a formula may derail, but a page of something else is not worth more search.
@@ -120,11 +119,6 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
         Answer(a._replace(reading=measure_gaps(align_columns(a.reading), model.em)), support, tag)
         for a, support, _ in _pool(views)
     ]
-
-
-def _is_prose(reading: Reading) -> bool:
-    drawn = [token for token in reading.tokens if token not in STRUCTURAL]
-    return sum(token in UPRIGHT for token in drawn) > max(_PROSE_LETTERS, 0.85 * len(drawn))
 
 
 def _support(views: list[_View]) -> float:
