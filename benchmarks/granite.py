@@ -30,7 +30,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(1)
     processor = AutoProcessor.from_pretrained(MODEL)
-    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.bfloat16)
+    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.float32)
     chat = [{"role": "user", "content": REQUEST}]
     prompt = processor.apply_chat_template(chat, add_generation_prompt=True)
     options.sample.mkdir(parents=True, exist_ok=True)

@@ -15,8 +15,10 @@ from mathsight.errors import ModelError
 from mathsight.imaging.scaling import Pixels
 from mathsight.latex.tokens import VOCABULARY
 
-FORMAT = 1
+FORMAT = 2
 GRAPHS = ("gauge.onnx", "encoder.onnx", "decoder.onnx")
+FAST_GRAPHS = {"encoder.onnx": "encoder.int8.onnx", "decoder.onnx": "decoder.int8.onnx"}
+"""Copies that are run in place of the graphs, if the manifest says that there are any."""
 _MANIFEST = "model.json"
 _SHIPPED = Path(__file__).parent.parent / "models"
 
@@ -37,6 +39,8 @@ class Manifest:
     samples: int
     calibration: tuple[float, ...] = (0.0, 1.0, 0.0, 0.0)
     """Weights of the logistic model in `confidence`."""
+    quantised: bool = False
+    """Whether the folder has `FAST_GRAPHS`, as none of format 1 does."""
     format: int = FORMAT
 
     def save(self, folder: Path) -> None:
@@ -64,7 +68,10 @@ class Model:
         self.vocabulary = self.manifest.vocabulary
         self.ids = {token: number for number, token in enumerate(self.vocabulary)} | {"": 0}
         self.mask = cache(self._mask)
-        self._gauge, self._encoder, self._decoder = (_session(folder / name) for name in GRAPHS)
+        names = (
+            FAST_GRAPHS.get(name, name) if self.manifest.quantised else name for name in GRAPHS
+        )
+        self._gauge, self._encoder, self._decoder = (_session(folder / name) for name in names)
 
     def _mask(self, allowed: frozenset[str]) -> Array:
         """One for each token of the vocabulary that is in `allowed`, and zero for the others."""

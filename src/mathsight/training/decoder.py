@@ -55,11 +55,11 @@ class _Moves(nn.Module):
         self.columns = nn.Embedding(2 * len(_COLUMN_STEPS) + 1, _MOVE_WIDTH)
 
     def forward(self, move: Tensor) -> Tensor:
-        rows, columns = move.unbind(-1)
-        embedded: Tensor = self.rows(_bucket(rows, _ROW_STEPS)) + self.columns(
-            _bucket(columns, _COLUMN_STEPS)
-        )
-        return embedded
+        # One table by distance, which is a constant when reading, takes the fewest operations.
+        rows, columns = (_TABLES[steps].to(move.device) for steps in (_ROW_STEPS, _COLUMN_STEPS))
+        table = torch.cat([self.rows(rows), self.columns(columns)])
+        entries = move.clamp(-_FAR, _FAR) + move.new_tensor([_FAR, 3 * _FAR + 1])
+        return nn.functional.embedding(entries, table).sum(-2)
 
 
 def _table(steps: tuple[int, ...]) -> Tensor:

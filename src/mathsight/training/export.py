@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -12,10 +13,12 @@ import torch
 from onnx import numpy_helper
 from torch import Tensor, nn
 
+from mathsight.imaging.scaling import Pixels
 from mathsight.recognition.model import GRAPHS, Manifest
 from mathsight.training.architecture import Architecture
 from mathsight.training.decoder import Memory, Trail, features_at, place_of
 from mathsight.training.network import Network
+from mathsight.training.quantisation import quantise
 
 TOP_CELLS = 4
 """How many of the likeliest cells a token's probability is summed over."""
@@ -76,8 +79,8 @@ class _Step(_Graph):
         return joint, places, boxes, contexts, output[:, 0], c[0], visited
 
 
-def export(network: Network, folder: Path, samples: int) -> None:
-    """Write a model folder."""
+def export(network: Network, folder: Path, samples: int, images: Sequence[Pixels] = ()) -> None:
+    """Write a model folder. Given typical inputs, it also gets the faster eight-bit graphs."""
     network = network.cpu().eval()
     architecture = network.architecture
     image, picture = torch.zeros(40, 56), {"image": ["height", "width"]}
@@ -107,7 +110,9 @@ def export(network: Network, folder: Path, samples: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, graph in zip(GRAPHS, graphs, strict=True):
         (folder / name).write_bytes(graph)
-    Manifest(asdict(architecture), network.vocabulary, samples).save(folder)
+    if images:
+        quantise(folder, images)
+    Manifest(asdict(architecture), network.vocabulary, samples, quantised=bool(images)).save(folder)
 
 
 def _trace(

@@ -26,6 +26,7 @@ from mathsight.training.run import Run
 from mathsight.training.samples import Source, TypesetSource
 
 REPORT_STEPS = 20
+_TYPICAL_IMAGES = 24
 _log = logging.getLogger(__name__)
 
 
@@ -76,7 +77,8 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
     if not curves:
         return None
     curves.close()
-    export(run.average, folder, run.samples)
+    typical = [next(stream).images[0].numpy() for _ in range(_TYPICAL_IMAGES)]
+    export(run.average, folder, run.samples, typical)
     return folder
 
 
