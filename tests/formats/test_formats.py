@@ -48,6 +48,14 @@ def test_every_random_formula_is_drawn_with_its_tokens(full_walks):
         assert render_labelled(write_tokens(tokens)[0], tokens).startswith("<svg")
 
 
+@pytest.mark.parametrize(
+    "pasted", ["$x^2$", "$$\r\nx^2\r\n$$\r\n", r"\[ x^2 \]", r"\begin{equation*}x^2\end{equation*}"]
+)
+def test_a_formula_may_come_in_its_delimiters(pasted):
+    assert convert(pasted, "mathml") == convert("x^2", "mathml")
+    assert render(pasted) == render("x^2")
+
+
 def test_text_stays_text():
     assert "<b>" not in convert(r"\text{<b>}", "mathml")
     assert CHECKS["in_typst"]([convert(r"\#panic() \text{\#a}", "typst")])[0].count("#") == 2

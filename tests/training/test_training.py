@@ -1,3 +1,5 @@
+import json
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from mathsight.imaging.ink import find_ink
 from mathsight.latex.tokens import END, VOCABULARY
 from mathsight.preparation.prepare import Settings, prepare
 from mathsight.recognition.model import GRAPHS, Manifest, Model, model_folder
-from mathsight.recognition.search import search
+from mathsight.recognition.search import Beam, search
 from mathsight.recognition.sizing import to_scale
 from mathsight.training.architecture import Architecture
 from mathsight.training.export import export, restore
@@ -87,7 +89,7 @@ def test_each_switch_trains_and_exports(recipe, objective, switches):
     network = restore(folder, VOCABULARY)
     assert network.decoder.lstm.peep.any() == network.architecture.peepholes
     model = Model(folder)
-    assert search(model, model.encode(np.zeros((32, 64), np.float32)), 2)
+    assert search(model, model.encode(np.zeros((32, 64), np.float32)), Beam(2, 3))
 
 
 def test_a_seed_fixes_the_weights(recipe, tmp_path):
@@ -136,8 +138,25 @@ def test_a_model_folder_holds_every_weight(tmp_path):
     torch.testing.assert_close(restore(tmp_path, VOCABULARY).state_dict(), network.state_dict())
 
 
-def test_onnx_runtime_agrees_with_pytorch():
-    folder = model_folder("printed")
+@pytest.fixture
+def format_one(tmp_path):
+    """The shipped model as release 0.1 stored models."""
+    for name in GRAPHS:
+        shutil.copy(model_folder("printed") / name, tmp_path)
+    manifest = Manifest.load(model_folder("printed"))
+    stored = {key: getattr(manifest, key) for key in ("architecture", "vocabulary", "samples")}
+    stored |= {"calibration": [0, 1, 0, 0], "format": 1}
+    (tmp_path / "model.json").write_text(json.dumps(stored))
+    return tmp_path
+
+
+def test_a_folder_of_format_one_reads_as_the_eight_bit_graphs_do(format_one, examples):
+    for path in examples.glob("*.png"):
+        assert Reader(format_one).read(path).latex == Reader().read(path).latex
+
+
+def test_onnx_runtime_agrees_with_pytorch(format_one):
+    folder = format_one
     image = np.random.default_rng(0).random((40, 96), np.float32)
     with torch.no_grad():
         expected = restore(folder, VOCABULARY).eval().encoder(torch.from_numpy(image)[None])

@@ -8,6 +8,7 @@ import typer
 
 from mathsight.cli.output import write_new
 from mathsight.formats import picture
+from mathsight.formats.pasted import MAX_CHARACTERS
 
 
 def render(
@@ -28,7 +29,7 @@ def render(
     if kind == "png" and not output and sys.stdout.isatty():
         raise typer.BadParameter("a PNG goes to a file: give --output")
     if latex == "-":
-        latex = sys.stdin.buffer.read(4 * picture.MAX_CHARACTERS + 1).decode("utf-8-sig", "replace")
+        latex = sys.stdin.buffer.read(4 * MAX_CHARACTERS + 1).decode("utf-8-sig", "replace")
     drawn = picture.render(latex, kind or ("png" if suffix == ".png" else "svg"), size)
     if output:
         write_new(output, drawn)

@@ -5,6 +5,7 @@ from enum import StrEnum
 
 from mathsight.errors import LatexError
 from mathsight.formats.mathml import to_mathml
+from mathsight.formats.pasted import bare_formula
 from mathsight.formats.typst import to_typst
 from mathsight.formats.word import to_docx
 from mathsight.latex.writer import INLINE
@@ -22,6 +23,7 @@ class Format(StrEnum):
 
 def convert(latex: str, format: str) -> str:
     """A formula in another format, or `LatexError`. A Word document is given in Base64."""
+    latex = bare_formula(latex)
     match format:
         case Format.LATEX:
             return latex

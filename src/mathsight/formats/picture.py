@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Literal
 
 from mathsight.errors import LatexError, needs_extra
 from mathsight.formats.characters import STRUCK
+from mathsight.formats.pasted import bare_formula
 from mathsight.formats.typst import to_typst
 from mathsight.latex.tokens import STRUCTURAL
 
 if TYPE_CHECKING:
     import typst
 
-MAX_CHARACTERS = 20_000
 MAX_PIXELS = 64_000_000
 _PAGE = "#set page(width: auto, height: auto, margin: 0.4em, fill: {})\n#set text({}pt{})\n"
 _TIGHT = ', top-edge: "bounds", bottom-edge: "bounds"'
@@ -27,7 +27,7 @@ _LOCK = threading.Lock()
 
 def render(latex: str, kind: Literal["png", "svg"] = "png", em: float = 48) -> bytes:
     """A picture with `em` pixels to the em: black on white, or in an SVG on nothing."""
-    return _draw(to_typst(_limited(latex)), kind, em)
+    return _draw(to_typst(bare_formula(latex)), kind, em)
 
 
 def render_marked(latex: str, tokens: Sequence[str], colours: dict[int, str], em: float) -> bytes:
@@ -43,12 +43,6 @@ def render_labelled(latex: str, tokens: Sequence[str]) -> str:
     return svg.replace('"#000000"', '"currentColor"')
 
 
-def _limited(latex: str) -> str:
-    if len(latex) > MAX_CHARACTERS:
-        raise LatexError("too long", f"over {MAX_CHARACTERS:,} characters")
-    return latex
-
-
 def _painted(latex: str, tokens: Sequence[str], colours: dict[int, str]) -> str:
     """Typst source with colours. The tokens need only resemble those of the formula."""
     shown: list[str] = []
@@ -57,7 +51,7 @@ def _painted(latex: str, tokens: Sequence[str], colours: dict[int, str]) -> str:
         shown.append(token.removeprefix(STRUCK))
         return f"ink(#{len(shown) - 1}, {{}})"
 
-    source = to_typst(_limited(latex), paint)
+    source = to_typst(bare_formula(latex), paint)
     drawn = [number for number, token in enumerate(tokens) if token not in STRUCTURAL]
     inks = ["000000"] * len(shown)
     matcher = SequenceMatcher(None, shown, [tokens[number] for number in drawn], len(shown) > 400)

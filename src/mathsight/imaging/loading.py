@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from mathsight.errors import ImageError
 from mathsight.imaging.pdf import draw_page
@@ -43,11 +43,14 @@ def load_region(source: ImageSource, page: int | None = None, box: Box | None = 
             if not (start := stream.peek(1024)):
                 raise ImageError("the file is empty")
             try:
-                return _region(Image.open(stream, formats=FORMATS), page, box)
+                image = Image.open(stream, formats=FORMATS)
             except UnidentifiedImageError:
                 if b"%PDF-" not in start[:1024]:
                     raise ImageError("not a PNG, JPEG, WebP, TIFF, BMP, GIF or PDF file") from None
-            return draw_page(stream, page, box)
+                return draw_page(stream, page, box)
+            # A JPEG then decodes its brightness alone.
+            image.draft("L", None)
+            return _region(image, page, box)
     except Image.DecompressionBombError as error:
         raise ImageError(_TOO_LARGE) from error
     except (OSError, ValueError, SyntaxError, EOFError) as error:
@@ -102,13 +105,18 @@ def _region(image: Image.Image, page: int | None, box: Box | None) -> Region:
 def _grey(image: Image.Image) -> Image.Image:
     if image.width * image.height > MAX_PIXELS:
         raise ImageError(_TOO_LARGE)
-    image = ImageOps.exif_transpose(image)
+    image.load()
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
     if image.mode.startswith(("I", "F")):
         # Pillow clips deep images to 8 bits instead of scaling them.
         return Image.fromarray(_eight_bits(np.asarray(image)))
     if not image.has_transparency_data:
         return image.convert("L")
-    grey, opacity = image.convert("RGBA").convert("LA").split()
+    image = image if image.mode == "RGBA" else image.convert("RGBA")
+    grey, opacity = image.convert("L"), image.getchannel("A")
+    if opacity.getextrema() == (255, 255):
+        return grey
     return Image.composite(grey, Image.new("L", image.size, _backdrop(grey, opacity)), opacity)
 
 

@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from mathsight.formats import Format
-from mathsight.formats.picture import MAX_CHARACTERS
+from mathsight.formats.pasted import MAX_CHARACTERS
 
 Latex = Annotated[str, Field(max_length=MAX_CHARACTERS, examples=[r"e^{i\pi} + 1 = 0"])]
 
