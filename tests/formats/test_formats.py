@@ -62,9 +62,10 @@ def test_text_stays_text():
 
 
 @pytest.mark.parametrize("format", ["mathml", "typst", "docx", "rtf"])
-def test_what_cannot_be_converted_is_an_error(format):
+@pytest.mark.parametrize("latex", [r"\nosuch", "{" * 9000 + "}" * 9000, " ", "x" * 20_001], ids=len)
+def test_what_cannot_be_converted_is_an_error(latex, format):
     with pytest.raises(LatexError):
-        convert(r"\nosuch", format)
+        convert(latex, format)
 
 
 def test_a_huge_picture_is_refused():

@@ -8,7 +8,9 @@ from mathsight.formats.mathml import to_mathml
 from mathsight.formats.pasted import bare_formula
 from mathsight.formats.typst import to_typst
 from mathsight.formats.word import to_docx
-from mathsight.latex.writer import INLINE
+from mathsight.latex.canonical import canonical
+from mathsight.latex.parser import parse
+from mathsight.latex.writer import INLINE, write
 
 
 class Format(StrEnum):
@@ -30,7 +32,8 @@ def convert(latex: str, format: str) -> str:
         case Format.MARKDOWN:
             return f"${latex.removeprefix(INLINE)}$" if latex.startswith(INLINE) else f"$${latex}$$"
         case Format.MATHML:
-            return to_mathml(latex)
+            # Our parser bounds the depth, and math-core crashes the process if it is not bounded.
+            return to_mathml(write(canonical(parse(latex))))
         case Format.TYPST:
             return to_typst(latex)
         case Format.DOCX:
