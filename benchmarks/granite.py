@@ -30,7 +30,7 @@ def main() -> None:
     options = parser.parse_args()
     torch.set_num_threads(1)
     processor = AutoProcessor.from_pretrained(MODEL)
-    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.float32)
+    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.bfloat16)
     chat = [{"role": "user", "content": REQUEST}]
     prompt = processor.apply_chat_template(chat, add_generation_prompt=True)
     options.sample.mkdir(parents=True, exist_ok=True)
@@ -38,7 +38,7 @@ def main() -> None:
         start = time.process_time()
         image = Image.open(shutil.copy(options.folder / name, options.sample)).convert("RGB")
         inputs = processor(text=prompt, images=[image], return_tensors="pt")
-        made = model.generate(**inputs, max_new_tokens=400, do_sample=False)
+        made = model.generate(**inputs, max_new_tokens=400, do_sample=False, use_cache=True)
         text = processor.decode(made[0, inputs.input_ids.shape[1] :])
         answer = " ".join(re.sub(r"</?formula>|<loc_\d+>|<\|end_of_text\|>", "", text).split())
         for file, formula in ((LABELS_FILE, label), ("granite.tsv", answer)):

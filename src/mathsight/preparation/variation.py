@@ -39,17 +39,19 @@ _FAMILIES = [
 ]
 _FAMILY = {name: family for family in _FAMILIES for name in family}
 _OPERATOR_NAMES = ["argmax", "argmin", r"arg\,max", r"arg\,min", "minimize", r"ess\,sup", "Res"]
+# Real formulas have too few spaces to teach the model to measure them.
+_SPACES = [r"\,"] * 14 + ["\\ "] * 4 + [r"\!", r"\!", r"\ \,", r"\ \ ", r"\quad\,", r"\quad\ "]
 _PAIRS = [*zip(sym.OPENERS, sym.CLOSERS, strict=True), ("|", "|"), (r"\|", r"\|")]
 
 
 def mutate(tokens: list[str], rng: random.Random) -> list[str]:
-    """Swap some symbols for others of their kind, and add accents, primes, slashes and a tag."""
-    rate = rng.choice([0.1, 0.2, 0.4])
+    """Swap some symbols for others of their kind, and add accents, primes, slashes, spaces and a tag."""
+    rate, spacing = rng.choice([(0.05, 0.15), (0.05, 0.08), (0.1, 0.1), (0.2, 0), (0.4, 0)])
     swaps: dict[str, list[str]] = {}
     if rng.random() < 0.2:
         left, right = rng.choice(_PAIRS)
         swaps = {r"\left(": [r"\left" + left], r"\right)": [r"\right" + right]}
-    elif rng.random() < 0.1:
+    elif rng.random() < 0.15:
         swaps = {"(": [r"\left("], ")": [r"\right)"]}
     if rng.random() < 0.025:
         size = rng.choice(sym.SIZES)
@@ -59,6 +61,8 @@ def mutate(tokens: list[str], rng: random.Random) -> list[str]:
     for token in tokens:
         if token not in swaps or (token in _LETTERS and rng.random() < 0.15):
             swaps[token] = _swap(token, rng) if rng.random() < rate else [token]
+        if (token not in tok.STRUCTURAL or token == "{") and rng.random() < spacing:
+            changed.append(rng.choice(_SPACES))
         changed += swaps[token]
     if rng.random() < 0.04 and tok.TAG not in tokens:
         number = rng.choice(["{}", "{}", "{1}.{0}", "{1}.{0}", "A.{}", "{}a", "{1}.{1}.{0}"])

@@ -68,6 +68,8 @@ class _Decoding:
 
     def __init__(self, model: Model, memory: dict[str, Array], beam: Beam) -> None:
         self.model, self.inputs, self.beam = model, dict(memory), beam
+        self.spaces = np.array([model.ids[token] for token in SPACE_TOKENS])
+        self.least = min(math.exp(-beam.reach), 0.1)
         # Every place chosen on any path; the grammar's anchors are indices into it.
         self.trodden: list[tuple[int, int]] = []
         _, rows, columns, _ = memory["features"].shape
@@ -101,20 +103,24 @@ class _Decoding:
         extended = []
         for row, path in enumerate(paths):
             chances = (joint[row].sum(axis=0) + 1e-30) * model.mask(path.state.allowed())
-            one, left = slice(row, row + 1), 1.0
+            # A space too unlikely to follow casts no doubt on the symbols.
+            unlikely = sum(p for p in chances[self.spaces].tolist() if p < self.least)
+            base, one, left = path.score - math.log1p(-unlikely), slice(row, row + 1), 1 - unlikely
             for _ in range(self.beam.width):
                 number = int(chances.argmax())
                 probability, chances[number] = min(float(chances[number]), 1.0), 0
-                if not probability or (score := path.score + math.log(probability)) < floor:
+                if not probability or (score := base + math.log(probability)) < floor:
                     break
                 token, cell = model.vocabulary[number], joint[row, :, number].argmax()
+                if token in SPACE_TOKENS and probability < self.least and extended:
+                    continue
                 state = path.state.after(token, len(self.trodden))
                 self.trodden.append(place := tuple(places[row, cell].tolist()))
                 step = _Step(token, probability, place, boxes[row, cell], path.last)
                 recurrent = contexts[one, cell], h[one], c[one], visited[one]
                 extended.append(_Path(score, path.origin, step, state, recurrent))
                 floor, left = max(floor, score - reach), left - probability
-                if path.score + math.log(max(left, 1e-30)) < floor:
+                if base + math.log(max(left, 1e-30)) < floor:
                     break
         return extended
 

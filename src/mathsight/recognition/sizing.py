@@ -10,8 +10,6 @@ from mathsight.imaging.scaling import MARGIN, Pixels, frame, framed_size, resize
 from mathsight.recognition.model import Model
 
 MAX_SQUARE_EMS = 4000
-_GAUGE_BIAS = 0.97
-"""Real type is thinner than the average training sample, and so gauges smaller than it is."""
 _STROKES_PER_EM = 26
 _PIXEL_BLUR = 0.75
 """How much pixels themselves widen a stroke."""
@@ -25,7 +23,7 @@ def find_scale(model: Model, ink: Ink) -> float:
     stroke = math.sqrt(max(ink.stroke**2 - _PIXEL_BLUR**2, 0.5))
     guess = scale = model.em / (stroke * _STROKES_PER_EM)
     for _ in range(3):
-        excess = model.gauge(_window(ink.image, scale, model.em)) / _GAUGE_BIAS
+        excess = model.gauge(_window(ink.image, scale, model.em))
         scale = min(scale / excess, _ENLARGEMENT_LIMIT)
         if 0.85 < excess < 1.18:
             break
