@@ -2,7 +2,7 @@
 
     python recipes/calibrate.py MODEL validation@0.5 captures/browser captures/fonts
 
-`@0.5` halves a folder's images. Every other formula is fitted, and the rest measure the fit.
+`@0.5` halves a folder's images. Half of the formulas are fitted, and the rest measure the fit.
 """
 
 import argparse
@@ -29,11 +29,10 @@ def observe(model: Model, source: str) -> list[list[float]]:
     labels, answers, facts = read_labels(Path(folder)), {}, {}
     for name in labels:
         with suppress(MathsightError):
-            best = find_answers(
-                model, find_ink(load_input(Path(folder) / name, float(scale or 1)))
-            )[0]
-            answers[name] = write_tokens(best.attempt.reading.tokens[:-1])[0]
-            facts[name] = evidence(best)
+            grey = load_input(Path(folder) / name, float(scale or 1))
+            found = find_answers(model, find_ink(grey))
+            answers[name] = write_tokens(found[0].attempt.reading.tokens[:-1])[0]
+            facts[name] = evidence(found[0], found)
     return [[*facts[v.name], v.symbol_match] for v in judge(labels, answers) if v.name in facts]
 
 
@@ -47,24 +46,32 @@ def fit(facts: np.ndarray, right: np.ndarray) -> np.ndarray:
     return weights
 
 
+def _is_fitted(rows: np.ndarray) -> np.ndarray:
+    """Alternate pairs, since the captures alternate between two kinds of formula."""
+    return np.arange(len(rows)) % 4 < 2
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=model_folder)
     parser.add_argument("folders", nargs="+")
     options = parser.parse_args()
     model = Model(options.model)
-    rows = np.array([row for source in options.folders for row in observe(model, source)])
-    weights = fit(rows[::2, :-1], rows[::2, -1])
+    parts = {source: np.array(observe(model, source)) for source in options.folders}
+    fitted = np.vstack([rows[_is_fitted(rows)] for rows in parts.values()])
+    weights = fit(fitted[:, :-1], fitted[:, -1])
     replace(model.manifest, calibration=tuple(weights.round(4))).save(options.model)
+    print(f"weights {weights.round(4)}")
 
-    chance, right = 1 / (1 + np.exp(-rows[1::2, :-1] @ weights)), rows[1::2, -1] == 1
-    error = np.abs(np.bincount((10 * chance).astype(int), chance - right)).sum() / len(right)
-    print(
-        f"weights {weights.round(4)}; measured on {len(right)} formulas, {right.mean():.1%} right"
-    )
-    print(
-        f"AUROC {(chance[right, None] > chance[~right]).mean():.3f}, calibration error {error:.3f}"
-    )
+    measured = {source: rows[~_is_fitted(rows)] for source, rows in parts.items()}
+    for source, rows in (measured | {"all": np.vstack([*measured.values()])}).items():
+        chance, right = 1 / (1 + np.exp(-rows[:, :-1] @ weights)), rows[:, -1] == 1
+        error = np.abs(np.bincount((10 * chance).astype(int), chance - right)).sum() / len(right)
+        auroc = (chance[right, None] > chance[~right]).mean()
+        print(
+            f"{source}: {len(right)} formulas, {right.mean():.1%} right, "
+            f"AUROC {auroc:.3f}, calibration error {error:.3f}"
+        )
 
 
 if __name__ == "__main__":

@@ -49,7 +49,7 @@ def test_every_row_of_a_long_derivation_is_read(picture):
     assert mathsight.read(picture(latex)).latex == latex
 
 
-@pytest.mark.parametrize("latex", ["2", "A", "f", r"\alpha"])
+@pytest.mark.parametrize("latex", ["2", "A", "f", r"\alpha", "x", "X", "c", "s"])
 @pytest.mark.parametrize("dpi", [150, 600])
 def test_a_lone_symbol_is_read(picture, latex, dpi):
     assert mathsight.read(picture(latex, dpi)).latex == latex

@@ -10,7 +10,7 @@ from mathsight.imaging.ink import Ink, levelled
 from mathsight.recognition.columns import align_columns
 from mathsight.recognition.continuation import read_on
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
-from mathsight.recognition.gaps import measure_gaps
+from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.likeness import appearance
 from mathsight.recognition.margins import split_tags, trim_tips
 from mathsight.recognition.model import Model
@@ -29,6 +29,8 @@ _CLEARLY_BETTER = 1.5
 _MISSED = 0.15
 """This much unread ink, in letters, may be a symbol that a wider beam would find."""
 _PAGE_EMS = 800
+# With no neighbour to go by, the gauge may take a small letter for a capital.
+_LONE_EMS, _SMALL_TO_CAPITAL, _SURE_ALONE = 1.6, 0.65, 0.95
 
 
 class Attempt(NamedTuple):
@@ -97,6 +99,9 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     scale = find_scale(model, ink)
     ink, tag = split_tags(model, trim_tips(model, ink, scale), scale)
     view = _View(model, ink, scale).read(NARROW)
+    if max(ink.image.size) * scale < _LONE_EMS * model.em and _support([view]) < _SURE_ALONE:
+        smaller = _View(model, ink, scale * _SMALL_TO_CAPITAL).read(NARROW)
+        view = max(view, smaller, key=lambda view: _support([view]))
     if _support([view]) < SURE and (level := levelled(ink)):
         other = _View(model, level, find_scale(model, level)).read(NARROW)
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
@@ -116,9 +121,13 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
             "no formula was found; if this is a page or a photograph, crop it to one formula"
         )
     return [
-        Answer(a._replace(reading=measure_gaps(align_columns(a.reading), model.em)), support, tag)
-        for a, support, _ in _pool(views)
+        Answer(_mended(attempt, model.em), support, tag) for attempt, support, _ in _pool(views)
     ]
+
+
+def _mended(attempt: Attempt, em: float) -> Attempt:
+    reading = tighten_scripts(measure_gaps(align_columns(attempt.reading), em))
+    return attempt._replace(reading=reading)
 
 
 def _support(views: list[_View]) -> float:

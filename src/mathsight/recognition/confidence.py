@@ -3,18 +3,37 @@
 import math
 from collections.abc import Sequence
 
+from mathsight.latex.spacing import SPACE_TOKENS
+from mathsight.latex.symbols import SIZED
+from mathsight.latex.tokens import COLUMNS
 from mathsight.recognition.attempts import Answer
 
+_SPACING = {*SPACE_TOKENS, *COLUMNS}
 
-def evidence(answer: Answer) -> list[float]:
-    """A constant, the log-odds of the answer's support, its unread ink and its length."""
+
+def evidence(answer: Answer, answers: Sequence[Answer]) -> list[float]:
+    """What speaks for or against one of the answers. New facts go last, for older models' sake."""
     support = min(max(answer.support, 1e-6), 1 - 1e-4)
-    attempt = answer.attempt
-    odds = support / (1 - support)
-    return [1.0, math.log(odds), math.log1p(attempt.unread), math.log(len(attempt.reading.tokens))]
+    rival = max((other.support for other in answers if other is not answer), default=0)
+    reading, _, scale, unread = answer.attempt
+    steps = zip(reading.tokens, reading.probabilities, strict=True)
+    hesitation = sum(math.sqrt(1 - chance) for token, chance in steps if token not in _SPACING)
+    return [
+        1.0,
+        math.log(support / (1 - support)),
+        math.log1p(unread),
+        math.log(len(reading.tokens)),
+        math.log((rival + 1e-3) / (support + 1e-3)),
+        math.log(hesitation + 0.01),
+        # Small type is enlarged.
+        math.log(max(scale, 0.6)),
+        # These often look like `\left` and `\right`.
+        float(not SIZED.keys().isdisjoint(reading.tokens)),
+        math.log1p(sum(token in SPACE_TOKENS for token in reading.tokens)),
+    ]
 
 
-def confidence(answer: Answer, calibration: Sequence[float]) -> float:
+def confidence(facts: Sequence[float], calibration: Sequence[float]) -> float:
     """The chance that the answer has the right symbols in the right places."""
-    score = sum(fact * weight for fact, weight in zip(evidence(answer), calibration, strict=True))
+    score = sum(fact * weight for fact, weight in zip(facts, calibration, strict=False))
     return 1 / (1 + math.exp(-score))

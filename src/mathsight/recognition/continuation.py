@@ -56,7 +56,9 @@ def _joined(above: Reading, below: Reading) -> Reading:
     tokens, probabilities, boxes = zip(
         *steps[:-2], (tok.ROW, 1.0, corner), *added, *steps[-2:], strict=True
     )
-    score = above.log_probability + below.log_probability
+    # How likely the decoder found its early end, and which environment it chose below, is moot.
+    moot = above.probabilities[-2:-1] + below.probabilities[:1] * _is_multiline(below.tokens)
+    score = min(above.log_probability + below.log_probability - float(np.log(moot).sum()), 0)
     return Reading(list(tokens), list(probabilities), np.array(boxes), score)
 
 

@@ -1,10 +1,14 @@
-"""Measuring long gaps from the boxes, since the decoder counts them short."""
+"""Mending the decoder's spaces: it counts long gaps short, and copies a browser's habits."""
 
 import math
+import re
+from functools import reduce
 from itertools import groupby, takewhile
 
+from mathsight.latex.grammar import State
 from mathsight.latex.spacing import SPACE_TOKENS
-from mathsight.latex.tokens import CELL, ROW, STRUCTURAL
+from mathsight.latex.symbols import BIN, CLASSES, REL
+from mathsight.latex.tokens import CELL, ROW, STRUCTURAL, SUB, SUP
 from mathsight.recognition.search import Reading
 
 _LONG = 36
@@ -12,6 +16,7 @@ _LONG = 36
 _BEARINGS = 0.35
 """Ems of a gap that the symbols on its sides bring with them."""
 _NEAR = 12
+_SHAPES = {r"\,": ",", BIN: "=", REL: "="}
 
 
 def measure_gaps(reading: Reading, em: float) -> Reading:
@@ -26,6 +31,22 @@ def measure_gaps(reading: Reading, em: float) -> Reading:
             kept += [(token, run[0]) for token in [r"\qquad"] * double + [r"\quad"] * single]
         else:
             kept += [(tokens[i], i) for i in run]
+    return _respelled(reading, kept)
+
+
+def tighten_scripts(reading: Reading) -> Reading:
+    """Drop thin spaces on both sides of an operator in a script, which MathML adds by itself."""
+    shape = "".join(_SHAPES.get(CLASSES.get(token, token), ".") for token in reading.tokens)
+    spare: set[int] = set()
+    for found in re.finditer(",+=,+", shape):
+        state = reduce(State.after, reading.tokens[: found.start()], State())
+        if state.opener in (SUB, SUP):
+            spare.update(i for i in range(*found.span()) if shape[i] == ",")
+    return _respelled(reading, [(t, i) for i, t in enumerate(reading.tokens) if i not in spare])
+
+
+def _respelled(reading: Reading, kept: list[tuple[str, int]]) -> Reading:
+    """A reading of these tokens, each with the box and the probability of the one so numbered."""
     places = [index for _, index in kept]
     probabilities = [reading.probabilities[index] for index in places]
     return Reading(

@@ -15,7 +15,7 @@ from mathsight.imaging.scaling import MARGIN
 from mathsight.latex.tokens import STRUCTURAL
 from mathsight.latex.writer import write_tokens
 from mathsight.recognition.attempts import Answer, Attempt, find_answers
-from mathsight.recognition.confidence import confidence
+from mathsight.recognition.confidence import confidence, evidence
 from mathsight.recognition.model import Model, model_folder
 from mathsight.recognition.result import Excerpt, Result, Token
 
@@ -41,12 +41,13 @@ class Reader:
         Raises `ImageError` if the image cannot be opened or shows no formula.
         """
         region = load_region(source, page, box)
-        written = _written(find_answers(self.model, find_ink(region.grey)))
+        answers = find_answers(self.model, find_ink(region.grey))
+        written = _written(answers)
         try:
             best, latex, tag = next(written)
         except StopIteration:
             raise ImageError("no formula was found in the image") from None
-        chance = round(confidence(best, self.model.manifest.calibration), 4)
+        chance = round(confidence(evidence(best, answers), self.model.manifest.calibration), 4)
         excerpt = _excerpt(best.attempt, region, self.model.em)
         result = Result(latex, chance, _tokens(best.attempt, region), tag, excerpt=excerpt)
         if result.is_doubtful:

@@ -13,7 +13,6 @@ MAX_SQUARE_EMS = 4000
 _STROKES_PER_EM = 26
 _PIXEL_BLUR = 0.75
 """How much pixels themselves widen a stroke."""
-_LONE_EMS = 1.1
 _WINDOW_EMS = 8, 32
 _ENLARGEMENT_LIMIT = 4.0
 
@@ -21,15 +20,12 @@ _ENLARGEMENT_LIMIT = 4.0
 def find_scale(model: Model, ink: Ink) -> float:
     """The factor that brings ink to the model's em: guessed from its strokes, then gauged."""
     stroke = math.sqrt(max(ink.stroke**2 - _PIXEL_BLUR**2, 0.5))
-    guess = scale = model.em / (stroke * _STROKES_PER_EM)
+    scale = model.em / (stroke * _STROKES_PER_EM)
     for _ in range(3):
         excess = model.gauge(_window(ink.image, scale, model.em))
         scale = min(scale / excess, _ENLARGEMENT_LIMIT)
         if 0.85 < excess < 1.18:
             break
-    # A lone symbol has no neighbours to be gauged against, so its strokes count for more.
-    if max(ink.image.size) * guess < _LONE_EMS * model.em:
-        return math.pow(guess, 2 / 3) * math.pow(scale, 1 / 3)
     return scale
 
 
