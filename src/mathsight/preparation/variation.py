@@ -45,7 +45,7 @@ _PAIRS = [*zip(sym.OPENERS, sym.CLOSERS, strict=True), ("|", "|"), (r"\|", r"\|"
 
 
 def mutate(tokens: list[str], rng: random.Random) -> list[str]:
-    """Swap some symbols for others of their kind, and add accents, primes, slashes, spaces and a tag."""
+    """Swap some symbols for others of their kind, and add marks, spaces and a tag."""
     rate, spacing = rng.choice([(0.05, 0.15), (0.05, 0.08), (0.1, 0.1), (0.2, 0), (0.4, 0)])
     swaps: dict[str, list[str]] = {}
     if rng.random() < 0.2:

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from mathsight.imaging.ink import Ink, inked
 from mathsight.latex.writer import tag_text
@@ -53,7 +53,7 @@ def split_tags(model: Model, ink: Ink, scale: float) -> tuple[Ink, str | None]:
     return ink, None
 
 
-def _runs(flags: NDArray[np.bool_], gap: float) -> list[tuple[int, int]]:
+def _runs(flags: ArrayLike, gap: float) -> list[tuple[int, int]]:
     """The start and end of each stretch of true flags that has no hole as long as `gap`."""
     places = np.flatnonzero(flags)
     parts = np.split(places, np.flatnonzero(np.diff(places) > gap) + 1)

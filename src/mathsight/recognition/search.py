@@ -100,12 +100,16 @@ class _Decoding:
         inputs["context"], inputs["h"], inputs["c"], inputs["visited"] = recurrent
         inputs["marks"] = np.array([self._marks(path) for path in paths], np.int64)
         joint, places, boxes, contexts, h, c, visited = model.step(inputs)
-        extended = []
+        extended: list[_Path] = []
         for row, path in enumerate(paths):
             chances = (joint[row].sum(axis=0) + 1e-30) * model.mask(path.state.allowed())
             # A space too unlikely to follow casts no doubt on the symbols.
             unlikely = sum(p for p in chances[self.spaces].tolist() if p < self.least)
-            base, one, left = path.score - math.log1p(-unlikely), slice(row, row + 1), 1 - unlikely
+            base, one, left = (
+                path.score - math.log1p(-unlikely),
+                slice(row, row + 1),
+                1.0 - unlikely,
+            )
             for _ in range(self.beam.width):
                 number = int(chances.argmax())
                 probability, chances[number] = min(float(chances[number]), 1.0), 0
