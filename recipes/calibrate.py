@@ -19,7 +19,7 @@ from mathsight.imaging.ink import find_ink
 from mathsight.labels import read_labels
 from mathsight.latex.writer import write_tokens
 from mathsight.recognition.attempts import find_answers
-from mathsight.recognition.confidence import evidence
+from mathsight.recognition.confidence import confidence, evidence
 from mathsight.recognition.model import Model, model_folder
 
 
@@ -64,8 +64,10 @@ def main() -> None:
     print(f"weights {weights.round(4)}")
 
     measured = {source: rows[~_is_fitted(rows)] for source, rows in parts.items()}
-    for source, rows in (measured | {"all": np.vstack([*measured.values()])}).items():
-        chance, right = 1 / (1 + np.exp(-rows[:, :-1] @ weights)), rows[:, -1] == 1
+    measured["all"] = np.vstack([*measured.values()])
+    for source, rows in measured.items():
+        chance = np.array([confidence(facts, weights) for facts in rows[:, :-1]])
+        right = rows[:, -1] == 1
         error = np.abs(np.bincount((10 * chance).astype(int), chance - right)).sum() / len(right)
         auroc = (chance[right, None] > chance[~right]).mean()
         print(

@@ -135,8 +135,8 @@ def test_faulty_model_folders_are_named(tmp_path):
     with pytest.raises(ModelError, match="not a model folder"):
         Reader(tmp_path)
     folder = shutil.copytree(model_folder("printed"), tmp_path / "model")
-    (folder / "encoder.onnx").write_bytes(b"broken")
-    with pytest.raises(ModelError, match=r"encoder\.onnx"):
+    (folder / "encoder.int8.onnx").write_bytes(b"broken")
+    with pytest.raises(ModelError, match=r"encoder\.int8\.onnx"):
         Reader(folder)
     (folder / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(ModelError, match="newer"):

@@ -68,7 +68,7 @@ def write_recipe(path, prepared, steps):
 def test_a_new_model_learns_to_read(recipe, picture):
     folder, _ = run(replace(recipe, steps=240))
     model, ink = Model(folder), find_ink(picture("y^2+b", dpi=200)).image
-    (reading,) = search(model, model.encode(to_scale(ink, TINY.em / 33.2, TINY.em)), 1)
+    (reading,) = search(model, model.encode(to_scale(ink, TINY.em / 33.2, TINY.em)), Beam(1, 0))
     assert reading.tokens == ["y", "^{", "2", "}", "+", "b", END]
     assert len(EventAccumulator(str(recipe.output / "curves")).Reload().Scalars("loss")) == 12
 

@@ -30,7 +30,7 @@ _MISSED = 0.15
 """This much unread ink, in letters, may be a symbol that a wider beam would find."""
 _PAGE_EMS = 800
 # With no neighbour to go by, the gauge may take a small letter for a capital.
-_LONE_EMS, _SMALL_TO_CAPITAL, _SURE_ALONE = 1.6, 0.65, 0.95
+_LONE_EMS, _SMALL_TO_CAPITAL, _SURE_ALONE = 1.6, 0.53, 0.97
 
 
 class Attempt(NamedTuple):

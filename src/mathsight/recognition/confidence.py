@@ -8,6 +8,10 @@ from mathsight.latex.symbols import SIZED
 from mathsight.latex.tokens import COLUMNS
 from mathsight.recognition.attempts import Answer
 
+_SHORT = 3
+"""A reading of up to this many tokens is no surer than its support."""
+_FORGIVEN = 1.3
+"""Confidence is at most this, over one more than the letters of unread ink."""
 _SPACING = {*SPACE_TOKENS, *COLUMNS}
 
 
@@ -36,4 +40,7 @@ def evidence(answer: Answer, answers: Sequence[Answer]) -> list[float]:
 def confidence(facts: Sequence[float], calibration: Sequence[float]) -> float:
     """The chance that the answer has the right symbols in the right places."""
     score = sum(fact * weight for fact, weight in zip(facts, calibration, strict=False))
-    return 1 / (1 + math.exp(-score))
+    # The fit sees few very short readings, and few that leave much ink unread.
+    _, odds, unread, length, *_ = facts
+    if_short = (1 + math.exp(-odds)) ** -min(_SHORT / math.exp(length), 1)
+    return min(1 / (1 + math.exp(-score)), if_short, _FORGIVEN * math.exp(-unread))

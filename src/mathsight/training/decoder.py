@@ -168,9 +168,8 @@ class Decoder(nn.Module):
         )
         query, *tables, shyness = asked.split(self.query_parts, -1)
         if self.architecture.scorer == "mlp":
-            scores = (
-                query[..., None, :] + memory.keys.transpose(2, 3)[:, :, None]
-            ).tanh() @ self.scorer
+            hidden = (query[..., None, :] + memory.keys.transpose(2, 3)[:, :, None]).tanh()
+            scores = (hidden @ self.scorer[:, None])[..., 0]
         else:
             scores = query * self.architecture.key_width**-0.5 @ memory.keys
         distances = (*_distances(memory, trail.place), *_distances(memory, trail.anchor))
