@@ -121,6 +121,8 @@ def test_a_token_is_checked_and_a_dead_worker_is_replaced(started, upload):
             if "spawn_main" in Path(f"/proc/{child}/cmdline").read_text():
                 os.kill(int(child), signal.SIGKILL)
         assert (status("s3cret"), status("s3cret")) == (503, 200)
+        server.terminate()
+        assert (server.communicate(timeout=30)[1], server.returncode) == ("", 0)
 
 
 def test_the_openapi_page_needs_no_other_site(client):

@@ -12,7 +12,7 @@ from mathsight.recognition.continuation import read_on
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.likeness import appearance
-from mathsight.recognition.margins import split_tags, trim_tips
+from mathsight.recognition.margins import fullest_line, split_tags, trim_tips
 from mathsight.recognition.model import Model
 from mathsight.recognition.plausibility import is_fluent, is_prose
 from mathsight.recognition.search import Beam, Reading, search
@@ -76,6 +76,11 @@ class _View:
         ] or self.attempts
         return self
 
+    def refuse_prose(self) -> None:
+        """Raise `ImageError` if a reading is of running text."""
+        if any(is_prose(attempt.reading) for attempt in self.attempts):
+            raise ImageError("this is running text; crop the image to one formula")
+
     def misses_ink(self) -> bool:
         """Whether every reading leaves something unread."""
         return all(attempt.unread > _MISSED for attempt in self.attempts)
@@ -97,6 +102,10 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     While unsure, try the ink turned level, a wider beam if ink is left, and neighbouring scales.
     """
     scale = find_scale(model, ink)
+    # One line tells a page of prose far sooner than a reading of all of it.
+    is_large = math.prod(ink.image.size) * scale**2 > _PAGE_EMS * model.em**2
+    if is_large and (line := fullest_line(model, ink, scale)):
+        _View(model, line, scale).read(NARROW).refuse_prose()
     ink, tag = split_tags(model, trim_tips(model, ink, scale), scale)
     view = _View(model, ink, scale).read(NARROW)
     if max(ink.image.size) * scale < _LONE_EMS * model.em and _support([view]) < _SURE_ALONE:
@@ -105,8 +114,7 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     if _support([view]) < SURE and (level := levelled(ink)):
         other = _View(model, level, find_scale(model, level)).read(NARROW)
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
-    if any(is_prose(attempt.reading) for attempt in view.attempts):
-        raise ImageError("this is running text; crop the image to one formula")
+    view.refuse_prose()
     views = [view]
     # A reading of a formula may derail, but a page of something else is not worth more search.
     if _support([view]) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):

@@ -53,6 +53,18 @@ def split_tags(model: Model, ink: Ink, scale: float) -> tuple[Ink, str | None]:
     return ink, None
 
 
+def fullest_line(model: Model, ink: Ink, scale: float) -> Ink | None:
+    """Of the lines that are no taller than text, the one with ink in the most columns."""
+    mask = inked(ink.image)
+    lines = [
+        (a, b) for a, b in _runs(mask.any(axis=1), 1) if (b - a) * scale < _TALLEST_EMS * model.em
+    ]
+    if not lines:
+        return None
+    top, bottom = max(lines, key=lambda line: int(mask[line[0] : line[1]].any(axis=0).sum()))
+    return ink.cropped((0, top, ink.image.width, bottom))
+
+
 def _runs(flags: ArrayLike, gap: float) -> list[tuple[int, int]]:
     """The start and end of each stretch of true flags that has no hole as long as `gap`."""
     places = np.flatnonzero(flags)

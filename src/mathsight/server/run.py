@@ -1,6 +1,8 @@
 """Binding an address and serving until stopped."""
 
+import signal
 import socket
+import sys
 from collections.abc import Callable
 from ipaddress import ip_address
 
@@ -18,6 +20,8 @@ def run(
 ) -> None:
     """Serve, and `announce` the address once requests can be sent."""
     Model(model_folder(model))
+    # Uvicorn raises the signal again once it has stopped, and the workers are yet to be ended.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     family, kind, protocol, _, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
     if not token and not ip_address(address[0]).is_loopback:
         raise SetupError(f"other machines can reach {host}; set MATHSIGHT_TOKEN to a secret")
