@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable
+from itertools import islice
 from typing import NamedTuple
 
 from mathsight.errors import ImageError
@@ -12,7 +13,7 @@ from mathsight.recognition.continuation import read_on
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.likeness import appearance
-from mathsight.recognition.margins import fullest_line, split_tags, trim_tips
+from mathsight.recognition.margins import split_tags, text_lines, trim_tips
 from mathsight.recognition.model import Model
 from mathsight.recognition.plausibility import is_fluent, is_prose
 from mathsight.recognition.search import Beam, Reading, search
@@ -28,7 +29,7 @@ _LARGEST_EM = 250
 _CLEARLY_BETTER = 1.5
 _MISSED = 0.15
 """This much unread ink, in letters, may be a symbol that a wider beam would find."""
-_PAGE_EMS = 800
+_PAGE_EMS, _SAMPLED_LINES = 800, 6
 # With no neighbour to go by, the gauge may take a small letter for a capital.
 _LONE_EMS, _SMALL_TO_CAPITAL, _SURE_ALONE = 1.6, 0.53, 0.97
 
@@ -102,10 +103,10 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     While unsure, try the ink turned level, a wider beam if ink is left, and neighbouring scales.
     """
     scale = find_scale(model, ink)
-    # One line tells a page of prose far sooner than a reading of all of it.
-    is_large = math.prod(ink.image.size) * scale**2 > _PAGE_EMS * model.em**2
-    if is_large and (line := fullest_line(model, ink, scale)):
-        _View(model, line, scale).read(NARROW).refuse_prose()
+    # A few lines tell a page of prose far sooner than a reading of all of it.
+    if math.prod(ink.image.size) * scale**2 > _PAGE_EMS * model.em**2:
+        for line in islice(text_lines(model, ink, scale), _SAMPLED_LINES):
+            _View(model, line, scale).read(NARROW).refuse_prose()
     ink, tag = split_tags(model, trim_tips(model, ink, scale), scale)
     view = _View(model, ink, scale).read(NARROW)
     if max(ink.image.size) * scale < _LONE_EMS * model.em and _support([view]) < _SURE_ALONE:

@@ -1,6 +1,7 @@
 """What stands around a formula and can be told only once the size of its type is known."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,16 +54,14 @@ def split_tags(model: Model, ink: Ink, scale: float) -> tuple[Ink, str | None]:
     return ink, None
 
 
-def fullest_line(model: Model, ink: Ink, scale: float) -> Ink | None:
-    """Of the lines that are no taller than text, the one with ink in the most columns."""
+def text_lines(model: Model, ink: Ink, scale: float) -> Iterator[Ink]:
+    """The lines that are no taller than text, those with ink in the most columns first."""
     mask = inked(ink.image)
     lines = [
         (a, b) for a, b in _runs(mask.any(axis=1), 1) if (b - a) * scale < _TALLEST_EMS * model.em
     ]
-    if not lines:
-        return None
-    top, bottom = max(lines, key=lambda line: int(mask[line[0] : line[1]].any(axis=0).sum()))
-    return ink.cropped((0, top, ink.image.width, bottom))
+    lines.sort(key=lambda line: -int(mask[line[0] : line[1]].any(axis=0).sum()))
+    return (ink.cropped((0, top, ink.image.width, bottom)) for top, bottom in lines)
 
 
 def _runs(flags: ArrayLike, gap: float) -> list[tuple[int, int]]:
