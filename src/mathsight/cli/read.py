@@ -9,7 +9,7 @@ import typer
 
 from mathsight.cli import clipboard, options, output
 from mathsight.cli.preview import show
-from mathsight.cli.rows import Layout, Row
+from mathsight.cli.rows import Layout
 from mathsight.cli.terminal import track
 from mathsight.errors import ImageError
 from mathsight.formats import Format
@@ -17,7 +17,7 @@ from mathsight.formats.word import to_docx
 from mathsight.imaging.loading import ImageSource, images_in
 from mathsight.imaging.region import parse_box
 from mathsight.recognition.reader import shared_reader
-from mathsight.recognition.workers import Job, default_jobs, in_order
+from mathsight.recognition.workers import Job, Row, default_jobs, in_order
 
 _LONG = 40
 """From this many images, more processes and a progress bar are worth starting."""

@@ -1,23 +1,12 @@
 """What the commands write for each image."""
 
-import json
 from typing import NamedTuple
 
 from mathsight.cli.terminal import complain
-from mathsight.errors import LatexError
 from mathsight.formats import Format
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.recognition.result import DOUBTFUL_SYMBOL, Result
-from mathsight.recognition.workers import Job
-
-
-class Row(NamedTuple):
-    """An image's line of output, and either its result or why it has none."""
-
-    name: str
-    line: str
-    result: Result | None = None
-    error: str = ""
+from mathsight.recognition.workers import Job, Row
 
 
 class Layout(NamedTuple):
@@ -27,20 +16,8 @@ class Layout(NamedTuple):
     as_json: bool
 
     def row(self, job: Job) -> Row:
-        """Do a job. Without JSON, one that fails has an empty line."""
-        outcome = job.run()
-        if isinstance(outcome, Result):
-            try:
-                if not self.as_json:
-                    return Row(job.name, outcome.to(self.format), outcome)
-                fields = {"source": job.name} | outcome.to_dict(self.format)
-                return Row(job.name, json.dumps(fields), outcome)
-            except LatexError as problem:
-                error = f"{problem}, in {outcome.latex}"
-        else:
-            error = str(outcome)
-        line = json.dumps({"source": job.name, "error": error}) if self.as_json else ""
-        return Row(job.name, line, error=error)
+        """Do a job in this layout."""
+        return job.run(self.format, self.as_json)
 
     def is_failure(self, line: bytes) -> bool:
         """Whether a line that was written earlier stands for an error."""

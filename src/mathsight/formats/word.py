@@ -3,11 +3,12 @@
 import io
 import re
 from collections.abc import Iterable
-from xml.sax.saxutils import escape
+from html import escape
 
 from mathsight.errors import needs_extra
 from mathsight.formats.characters import character, spacing_class, with_negations
 from mathsight.latex import symbols as sym
+from mathsight.latex.atoms import has_limits
 from mathsight.latex.canonical import canonical
 from mathsight.latex.parser import parse
 from mathsight.latex.spacing import NO_EDGES, Edges
@@ -54,7 +55,7 @@ def _tag(name: str, *content: str, **properties: object) -> str:
 
 
 def _run(text: str, **properties: object) -> str:
-    return _tag("r", f'<m:t xml:space="preserve">{escape(text)}</m:t>', **properties)
+    return _tag("r", f'<m:t xml:space="preserve">{escape(text, quote=False)}</m:t>', **properties)
 
 
 # Word shows a dotted box in an empty place.
@@ -166,8 +167,7 @@ def _fenced(left: str, inside: str, right: str) -> str:
 def _has_limits(node: Scripts, style: int) -> bool:
     if node.limits is not None:
         return node.limits
-    name = node.base.name if isinstance(node.base, Symbol | Command) else ""
-    return name in sym.BRACES or (style == sym.DISPLAY and name in sym.TAKES_LIMITS)
+    return isinstance(node.base, Symbol | Command) and has_limits(node.base, style)
 
 
 def _script_rows(node: Scripts, style: int) -> list[str]:

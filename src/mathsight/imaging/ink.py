@@ -58,8 +58,9 @@ def find_ink(grey: Image.Image) -> Ink:
     stroke = _stroke_width(image.crop(_widened(box)))
     cut = False, False
     if box[1] == 0 or box[3] == image.height:
-        first, last = between_slivers(inked(image), stroke)
-        if not is_tight(inked(image)):
+        mask = inked(image)
+        first, last = between_slivers(mask, stroke)
+        if not is_tight(mask):
             cut = box[1] == first == 0, box[3] == last == image.height
         image, top = image.crop((0, first, image.width, last)), top + first
         box = _extent(image)

@@ -1,5 +1,6 @@
 """Reading on several cores. Search runs in Python, so that takes processes, not threads."""
 
+import json
 import multiprocessing
 import os
 import signal
@@ -13,7 +14,7 @@ from typing import NamedTuple, TypeVar
 
 from PIL import Image
 
-from mathsight.errors import ImageError, SetupError
+from mathsight.errors import ImageError, LatexError, SetupError
 from mathsight.imaging.loading import ImageSource
 from mathsight.imaging.region import Box
 from mathsight.recognition.reader import shared_reader
@@ -26,6 +27,15 @@ _AHEAD = 8
 """Jobs in hand for each process, so that one slow image does not idle the others."""
 
 
+class Row(NamedTuple):
+    """An image's line of output, and either its result or why it has none."""
+
+    name: str
+    line: str
+    result: Result | None = None
+    error: str = ""
+
+
 class Job(NamedTuple):
     """What to read, and what to call it."""
 
@@ -35,12 +45,24 @@ class Job(NamedTuple):
     page: int | None = None
     box: Box | None = None
 
-    def run(self) -> Result | ImageError | SetupError:
-        """The result, or why there is none."""
+    def run(self, format: str, as_json: bool) -> Row:
+        """Read the image. Without JSON, one that fails has an empty line."""
         try:
-            return shared_reader(self.model).read(self.source, page=self.page, box=self.box)
+            result = shared_reader(self.model).read(self.source, page=self.page, box=self.box)
         except (ImageError, SetupError) as error:
-            return type(error)(*error.args)
+            return self._failed(str(error), as_json)
+        try:
+            if not as_json:
+                return Row(self.name, result.to(format), result)
+            return Row(
+                self.name, json.dumps({"source": self.name} | result.to_dict(format)), result
+            )
+        except LatexError as error:
+            return self._failed(f"{error}, in {result.latex}", as_json)
+
+    def _failed(self, error: str, as_json: bool) -> Row:
+        line = json.dumps({"source": self.name, "error": error}) if as_json else ""
+        return Row(self.name, line, error=error)
 
 
 def default_jobs() -> int:

@@ -1,9 +1,7 @@
 """What the workers do for each route."""
 
 import io
-import json
 
-from mathsight.errors import MathsightError
 from mathsight.formats import Format
 from mathsight.imaging.loading import load_region
 from mathsight.recognition.workers import Job
@@ -13,13 +11,8 @@ _LONGEST_SIDE = 2400
 
 def read(job: Job, format: Format) -> tuple[str, bool]:
     """The JSON for an image, and whether it was read."""
-    outcome = job.run()
-    try:
-        if isinstance(outcome, MathsightError):
-            raise outcome
-        return json.dumps({"source": job.name} | outcome.to_dict(format)), True
-    except MathsightError as error:
-        return json.dumps({"source": job.name, "error": str(error)}), False
+    row = job.run(format, as_json=True)
+    return row.line, row.result is not None
 
 
 def page(content: bytes, number: int) -> tuple[bytes, dict[str, str]]:
