@@ -13,11 +13,15 @@ from mathsight.typesetting.faces import FACES
 
 def prepare(
     sources: Annotated[
-        list[Path], typer.Argument(help=".tex files, formula lists, or folders of them.")
+        list[Path], typer.Argument(help=".tex files, formula lists, InkML files, or folders of them.")
     ],
     output: Annotated[Path, typer.Option(help="A new folder for the prepared set.")],
     exclude: Annotated[
         list[Path] | None, typer.Option(help="Held-out formulas to leave out. Repeatable.")
+    ] = None,
+    hand: Annotated[
+        list[Path] | None,
+        typer.Option(help="Write the formulas with the symbols in this handwriting. Repeatable."),
     ] = None,
     faces: Annotated[
         str,
@@ -52,7 +56,7 @@ def prepare(
 
     limits = PAPER_LIMITS if paper else Limits()
     settings = preparation.Settings(
-        exclude or [], _shares(faces), limits, variants, seed, jobs, inline, grids, copies
+        exclude or [], _shares(faces), limits, variants, seed, jobs, inline, grids, copies, hand or []
     )
     start = time.perf_counter()
     report = preparation.prepare(sources, output, settings, track)

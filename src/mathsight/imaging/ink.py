@@ -10,6 +10,7 @@ from PIL import Image
 from mathsight.errors import ImageError
 from mathsight.imaging.background import remove_background
 from mathsight.imaging.clutter import Box, Mask, between_slivers, inside_frame, is_tight
+from mathsight.imaging.ruling import without_ruling
 from mathsight.imaging.tilt import tilt
 
 _INK_LEVEL = 64
@@ -52,9 +53,9 @@ def inked(image: Image.Image) -> Mask:
     return np.asarray(image) >= _INK_LEVEL
 
 
-def find_ink(grey: Image.Image) -> Ink:
-    """Remove background, frame and slivers, then crop."""
-    image, box, (left, top), on_flat = _unframed(grey)
+def find_ink(grey: Image.Image, on_paper: bool = False) -> Ink:
+    """Remove background, frame and slivers, and the lines of paper if it is on any; then crop."""
+    image, box, (left, top), on_flat = _unframed(grey, on_paper)
     stroke = _stroke_width(image.crop(_widened(box)))
     cut = False, False
     if box[1] == 0 or box[3] == image.height:
@@ -68,9 +69,10 @@ def find_ink(grey: Image.Image) -> Ink:
     return Ink(image.crop(box), stroke, (left + box[0], top + box[1]), cut=cut, on_flat=on_flat)
 
 
-def _unframed(grey: Image.Image) -> tuple[Image.Image, Box, tuple[int, int], bool]:
+def _unframed(grey: Image.Image, on_paper: bool) -> tuple[Image.Image, Box, tuple[int, int], bool]:
     """The image within any frames, its ink's extent, its corner in `grey`, and `Ink.on_flat`."""
     (image, on_flat), left, top = remove_background(grey), 0, 0
+    image = without_ruling(image) if on_paper else image
     outer = _extent(image)
     for _ in range(_MOST_FRAMES):
         inner = inside_frame(inked(image.crop(outer)))

@@ -1,4 +1,4 @@
-"""Opening an image or a PDF page as grey levels, upright and without transparency."""
+"""Opening an image, a PDF page or strokes as grey levels, upright and without transparency."""
 
 import io
 import os
@@ -10,13 +10,15 @@ from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from mathsight.errors import ImageError
+from mathsight.imaging import inkml
 from mathsight.imaging.pdf import draw_page
+from mathsight.imaging.pen import Strokes, draw_strokes
 from mathsight.imaging.region import MAX_PIXELS, Box, Region, check_page, clipped
 
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
-SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
+SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif", inkml.SUFFIX)
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any]
+ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Strokes
 
 _TOO_LARGE = f"the image has over {MAX_PIXELS // 10**6} megapixels; crop it to the formula"
 
@@ -33,8 +35,14 @@ def load_grey(source: ImageSource) -> Image.Image:
 
 
 def load_region(source: ImageSource, page: int | None = None, box: Box | None = None) -> Region:
-    """Decode a path, the bytes of a file, a Pillow image or an array, or raise `ImageError`."""
+    """Decode a path, the bytes of a file, a Pillow image, an array or strokes.
+
+    Raises `ImageError` if that cannot be done.
+    """
     try:
+        if isinstance(source, list | tuple):
+            check_page(page or 1, 1)
+            return draw_strokes(source, box)
         if isinstance(source, np.ndarray):
             source = _from_array(source)
         if isinstance(source, Image.Image):
@@ -45,9 +53,13 @@ def load_region(source: ImageSource, page: int | None = None, box: Box | None = 
             try:
                 image = Image.open(stream, formats=FORMATS)
             except UnidentifiedImageError:
-                if b"%PDF-" not in start[:1024]:
-                    raise ImageError("not a PNG, JPEG, WebP, TIFF, BMP, GIF or PDF file") from None
-                return draw_page(stream, page, box)
+                stream.seek(0)
+                if b"%PDF-" in start[:1024]:
+                    return draw_page(stream, page, box)
+                if inkml.is_inkml(start):
+                    strokes = inkml.read_strokes(inkml.parse_inkml(stream.read(inkml.MAX_BYTES + 1)))
+                    return load_region(list(strokes.values()), page, box)
+                raise ImageError("not a PNG, JPEG, WebP, TIFF, BMP, GIF, PDF or InkML file") from None
             # A JPEG then decodes its brightness alone.
             image.draft("L", None)
             return _region(image, page, box)
@@ -67,7 +79,7 @@ def _open(source: object) -> "io.BufferedReader[Any]":
             raise ImageError("expected an image, but this is a folder that gives none")
         return open(source, "rb")
     raise ImageError(
-        f"expected a path, bytes, a Pillow image or an array, not {type(source).__name__}"
+        f"expected a path, bytes, a Pillow image, an array or strokes, not {type(source).__name__}"
     )
 
 

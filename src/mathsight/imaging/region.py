@@ -22,6 +22,13 @@ class Region(NamedTuple):
     """Pixels of `grey` to one unit of the source."""
     pages: int = 1
     """How many pages the source has, if it is a PDF."""
+    is_drawn: bool = False
+    """Whether the source is strokes, whose units may be far larger than a pixel."""
+
+    def reduced(self, most_pixels: int) -> "Region":
+        """The same region in no more than about so many pixels."""
+        factor = math.ceil(math.sqrt(math.prod(self.grey.size) / most_pixels))
+        return self._replace(grey=self.grey.reduce(factor), zoom=self.zoom / factor)
 
 
 def parse_box(text: str) -> Box:
@@ -33,10 +40,16 @@ def parse_box(text: str) -> Box:
     return left, top, right, bottom
 
 
-def clipped(box: Box, size: tuple[float, float], unit: str) -> Box:
-    """The part of a box that lies on an image or a page."""
+def checked_box(box: Box) -> Box:
+    """The box itself, or `ImageError`."""
     if len(box) != 4 or not all(map(math.isfinite, box)) or box[0] >= box[2] or box[1] >= box[3]:
         raise ImageError("a box is left, top, right and bottom, with left and top the smaller")
+    return box
+
+
+def clipped(box: Box, size: tuple[float, float], unit: str) -> Box:
+    """The part of a box that lies on an image or a page."""
+    checked_box(box)
     left, top = max(box[0], 0), max(box[1], 0)
     right, bottom = min(box[2], size[0]), min(box[3], size[1])
     if min(right - left, bottom - top) <= 1:

@@ -5,14 +5,15 @@ import lzma
 import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mathsight.errors import DataError
+from mathsight.imaging import inkml
 from mathsight.labels import read_labels, read_text
 from mathsight.latex.macros import Macro, find_definitions, strip_comments
 from mathsight.latex.synonyms import SYNONYMS
 
-SUFFIXES = (".tex", ".jsonl", ".jsonl.xz", ".tsv", ".txt", ".lst")
+SUFFIXES = (".tex", ".jsonl", ".jsonl.xz", ".tsv", ".txt", ".lst", inkml.SUFFIX)
 _SINGLE = "equation|displaymath|math"
 _MULTILINE = "align|alignat|flalign|eqnarray|gather|multline"
 _OPENING = re.compile(rf"\\begin\{{((?:{_SINGLE}|{_MULTILINE})\*?)\}}|\$\$?|\\.", re.DOTALL)
@@ -53,16 +54,28 @@ def read_document(path: Path) -> Document:
         return extract(path.read_text(encoding="utf-8-sig", errors="replace"))
     if name.endswith(".tsv"):
         return Document(list(read_labels(path).values()), {})
+    if name.endswith(inkml.SUFFIX):
+        return Document([inkml.truth_of(inkml.parse_inkml(path.read_bytes()))], {})
+    if ".jsonl" not in name:
+        return Document(_lines(read_text(path)), {})
     try:
-        text = (
-            lzma.decompress(path.read_bytes()).decode() if name.endswith(".xz") else read_text(path)
-        )
-        lines = [line for line in text.split("\n") if line.strip()]
-        if ".jsonl" in name:
-            lines = [json.loads(line)["tex"].strip() for line in lines]
-    except (ValueError, KeyError, TypeError, AttributeError, lzma.LZMAError) as error:
+        return Document([record["tex"].strip() for record in read_records(path)], {})
+    except (KeyError, TypeError, AttributeError) as error:
         raise DataError(f'{path}: expected one {{"tex": "..."}} object a line ({error})') from error
-    return Document(lines, {})
+
+
+def read_records(path: Path) -> list[Any]:
+    """The objects of a `.jsonl` or `.jsonl.xz` file."""
+    try:
+        packed = path.suffix.lower() == ".xz"
+        text = lzma.decompress(path.read_bytes()).decode() if packed else read_text(path)
+        return [json.loads(line) for line in _lines(text)]
+    except (ValueError, lzma.LZMAError) as error:
+        raise DataError(f'{path}: expected one {{"tex": "..."}} object a line ({error})') from error
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in text.split("\n") if line.strip()]
 
 
 def extract(source: str) -> Document:

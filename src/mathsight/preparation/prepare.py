@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -18,7 +18,7 @@ from mathsight.errors import DataError, LatexError
 from mathsight.latex.parser import parse
 from mathsight.latex.symbols import DISPLAY, TEXT
 from mathsight.latex.tokens import VOCABULARY, spell
-from mathsight.preparation import composition
+from mathsight.preparation import composition, hand_prepare
 from mathsight.preparation.cleaning import Limits, checked_tokens, clean, likeness
 from mathsight.preparation.extraction import read_document, source_files
 from mathsight.preparation.store import EM, Array, PreparedSet
@@ -49,6 +49,7 @@ class Settings:
     inline: bool = False
     grids: float = 0.0
     copies: int = 1
+    hands: list[Path] = field(default_factory=list)
 
 
 class _Batch(NamedTuple):
@@ -69,10 +70,14 @@ def prepare(
         raise DataError(f"{output}: already exists; name a new or empty folder")
     rng = random.Random(settings.seed)
     dropped: Counter[str] = Counter()
+    files = list(source_files(sources))
+    inked = [path for path in files if hand_prepare.is_inkml(path)]
+    files = [path for path in files if not hand_prepare.is_inkml(path)]
+    settings = replace(settings, hands=list(source_files(settings.hands)) or inked)
     held_out = {
         likeness(formula)
         for path in source_files(settings.exclude)
-        for formula in _clean_file(path, Settings())[0]
+        for formula in _clean_file(path, Settings(hands=settings.hands[:1]))[0]
     }
     seen: set[str] = set()
 
@@ -87,12 +92,16 @@ def prepare(
                 yield formula
 
     with ProcessPoolExecutor(settings.jobs) as pool:
-        files = list(source_files(sources))
         real: list[str] = []
-        cleaned = pool.map(partial(_clean_file, settings=settings), files)
+        cleaned = pool.map(partial(_clean_file, settings=replace(settings, hands=settings.hands[:1])), files)
         for formulas, reasons in track(cleaned, "Reading", len(files)):
             real += admit(formulas)
             dropped += reasons
+        if settings.hands:
+            hand = hand_prepare.gather(inked, settings.hands, real, pool, dropped)
+            report = _report(len(hand.written) + len(hand.unwritten), 0, dropped)
+            hand.save(output, report)
+            return report
         rng.shuffle(real)
 
         batches = _batches(real, BATCH)
@@ -106,15 +115,21 @@ def prepare(
         typeset = list(track(pool.map(_typeset, jobs), "Typesetting", len(jobs)))
     kept = sum(len(batch.tokens) for batch in typeset)
     dropped["not typeset"] += len(formulas) - kept
-    report = {"kept": kept, "made": len(made), "dropped": dict((+dropped).most_common())}
-    if not kept:
-        raise DataError(f"no usable formula was found (dropped: {report['dropped']})")
+    report = _report(kept, len(made), dropped)
     _assemble(typeset).save(output, report)
     return report
 
 
+def _report(kept: int, made: int, dropped: Counter[str]) -> dict[str, Any]:
+    reasons = dict((+dropped).most_common())
+    if not kept:
+        raise DataError(f"no usable formula was found (dropped: {reasons})")
+    return {"kept": kept, "made": made, "dropped": reasons}
+
+
 def _clean_file(path: Path, settings: Settings) -> tuple[list[str], Counter[str]]:
-    return clean(read_document(path), settings.limits, TEXT if settings.inline else DISPLAY)
+    kept, dropped = clean(read_document(path), settings.limits, TEXT if settings.inline else DISPLAY)
+    return hand_prepare.plain_parts(kept) if settings.hands else kept, dropped
 
 
 def _batches(formulas: list[str], size: int) -> list[list[str]]:

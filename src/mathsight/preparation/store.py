@@ -2,6 +2,8 @@
 
 import json
 import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
@@ -11,7 +13,8 @@ from numpy.typing import NDArray
 
 from mathsight.errors import DataError
 
-FORMAT = 1
+FORMAT, NEWEST_FORMAT = 1, 2
+"""That of a typeset set, and that of a set of handwriting."""
 EM = 64
 """Pixels to the em in the atlas and in positions."""
 
@@ -46,22 +49,33 @@ class PreparedSet:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
         for name in ("xs", "ys", "owners"):
             arrays[name] = np.diff(arrays[name], prepend=np.int16(0))
-        folder.mkdir(parents=True, exist_ok=True)
-        np.savez_compressed(folder / _ARRAYS, **arrays)
-        manifest = {"format": FORMAT, "report": report, "vocabulary": self.vocabulary}
-        (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+        write_set(folder, {"format": FORMAT, "report": report, "vocabulary": self.vocabulary}, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> "PreparedSet":
         """Read a set that `save` wrote."""
-        try:
-            manifest = json.loads((folder / _MANIFEST).read_text(encoding="utf-8"))
-            if manifest["format"] > FORMAT:
-                raise DataError(f"{folder}: prepared by a newer mathsight; upgrade to use it")
-            with np.load(folder / _ARRAYS) as stored:
-                arrays = dict(stored)
+        with opened(folder) as (manifest, stored):
+            arrays = dict(stored)
             for name in ("xs", "ys", "owners"):
                 arrays[name] = np.cumsum(arrays[name], dtype=np.int16)
             return cls(manifest["vocabulary"], **arrays)
-        except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
-            raise DataError(f"{folder}: not a prepared set ({error})") from error
+
+
+def write_set(folder: Path, manifest: dict[str, Any], arrays: dict[str, Any]) -> None:
+    """Write the two files of a set of either kind."""
+    folder.mkdir(parents=True, exist_ok=True)
+    np.savez_compressed(folder / _ARRAYS, **arrays)
+    (folder / _MANIFEST).write_text(json.dumps(manifest, indent=1), encoding="utf-8")
+
+
+@contextmanager
+def opened(folder: Path) -> Iterator[tuple[dict[str, Any], Mapping[str, Array]]]:
+    """A set's manifest and arrays. What is amiss in them raises `DataError`."""
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_text(encoding="utf-8"))
+        if manifest["format"] > NEWEST_FORMAT:
+            raise DataError(f"{folder}: prepared by a newer mathsight; upgrade to use it")
+        with np.load(folder / _ARRAYS) as arrays:
+            yield manifest, arrays
+    except (OSError, ValueError, KeyError, zipfile.BadZipFile) as error:
+        raise DataError(f"{folder}: not a prepared set ({error})") from error

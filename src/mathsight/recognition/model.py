@@ -15,19 +15,20 @@ from mathsight.errors import ModelError
 from mathsight.imaging.scaling import Pixels
 from mathsight.latex.tokens import VOCABULARY
 
-FORMAT = 2
+FORMAT = 3
+SHIPPED = ("printed", "handwritten")
 GRAPHS = ("gauge.onnx", "encoder.onnx", "decoder.onnx")
 FAST_GRAPHS = {"encoder.onnx": "encoder.int8.onnx", "decoder.onnx": "decoder.int8.onnx"}
 """Copies that are run in place of the graphs, if the manifest says that there are any."""
 _MANIFEST = "model.json"
-_SHIPPED = Path(__file__).parent.parent / "models"
+_MODELS = Path(__file__).parent.parent / "models"
 
 Array = NDArray[Any]
 
 
 def model_folder(model: str | os.PathLike[str]) -> Path:
     """The folder of a shipped model's name, or else the path itself."""
-    return _SHIPPED / "printed" if model == "printed" else Path(model)
+    return _MODELS / model if model in SHIPPED else Path(model)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,10 @@ class Manifest:
     """Weights of the logistic model in `confidence`."""
     quantised: bool = False
     """Whether the folder has `FAST_GRAPHS`, as none of format 1 does."""
+    handwriting: bool = False
+    """Whether the model reads handwriting, as none before format 3 does."""
+    hand_probe: tuple[float, ...] = ()
+    """Weights with which a model of print tells that it was given handwriting."""
     format: int = FORMAT
 
     def save(self, folder: Path) -> None:

@@ -1,5 +1,6 @@
 """The whole way from an image to a result."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -21,10 +22,11 @@ from mathsight.recognition.result import Excerpt, Result, Token
 
 MOST_ALTERNATIVES = 3
 _EXCERPT_EM = 24
+_HANDWRITING_PIXELS = 3_200_000
 
 
 class Reader:
-    """Reads formulas with one model: `"printed"`, or the path of a model folder.
+    """Reads formulas with one model: `"printed"`, `"handwritten"`, or the path of a model folder.
 
     Any number of threads may share one.
     """
@@ -35,13 +37,12 @@ class Reader:
     def read(
         self, source: ImageSource, *, page: int | None = None, box: Box | None = None
     ) -> Result:
-        """Read the formula in a file, in a file's bytes, in a Pillow image or in an array.
+        """Read the formula in a file, in a file's bytes, a Pillow image, an array or strokes.
 
         `page` counts from 1. `box` is left, top, right and bottom in pixels, or in a PDF's points.
         Raises `ImageError` if the image cannot be opened or shows no formula.
         """
-        region = load_region(source, page, box)
-        answers = find_answers(self.model, find_ink(region.grey))
+        region, answers = self.answers(source, page, box)
         written = _written(answers)
         try:
             best, latex, tag = next(written)
@@ -54,6 +55,14 @@ class Reader:
             others = dict.fromkeys(other for _, other, _ in written if other != latex)
             return replace(result, alternatives=tuple(others)[:MOST_ALTERNATIVES])
         return result
+
+    def answers(
+        self, source: ImageSource, page: int | None = None, box: Box | None = None
+    ) -> tuple[Region, list[Answer]]:
+        """What is read of a source, and the readings of it, before they are written out."""
+        region, by_hand = load_region(source, page, box), self.model.manifest.handwriting
+        region = region.reduced(_HANDWRITING_PIXELS) if by_hand else region
+        return region, find_answers(self.model, find_ink(region.grey, by_hand))
 
     def read_many(self, sources: Iterable[ImageSource]) -> Iterator[Result | ImageError]:
         """Read each source when its turn comes. One that cannot be read gives its error."""
@@ -83,9 +92,13 @@ def _tokens(attempt: Attempt, region: Region) -> tuple[Token, ...]:
     texts, probabilities, boxes, _ = attempt.reading
     boxes = attempt.ink.to_source((boxes - MARGIN) / attempt.scale)
     size = region.grey.size
-    near = np.floor(boxes[:, :2].clip(0, np.subtract(size, 1)) / region.zoom + region.corner)
-    far = np.ceil(boxes[:, 2:].clip(0, size) / region.zoom + region.corner)
-    boxes = np.hstack([near, np.maximum(far, near + 1)]).astype(int)
+    near = boxes[:, :2].clip(0, np.subtract(size, 1))
+    far = np.maximum(boxes[:, 2:].clip(0, size), near + 0.5)
+    near, far = (corners / region.zoom + region.corner for corners in (near, far))
+    if region.is_drawn:
+        boxes = np.hstack([near, far]).round(math.ceil(math.log10(region.zoom)) + 1)
+    else:
+        boxes = np.hstack([np.floor(near), np.ceil(far)]).astype(int)
     drawn = np.flatnonzero([text not in STRUCTURAL for text in texts])
     shown = drawn[drawn.searchsorted(range(len(texts) - 1)).clip(max=len(drawn) - 1)]
     return tuple(
@@ -111,6 +124,8 @@ def shared_reader(model: str) -> Reader:
     return Reader(model)
 
 
-def read(source: ImageSource, *, page: int | None = None, box: Box | None = None) -> Result:
-    """Read one formula with the shipped model, which is loaded on first use."""
-    return shared_reader("printed").read(source, page=page, box=box)
+def read(
+    source: ImageSource, *, model: str = "printed", page: int | None = None, box: Box | None = None
+) -> Result:
+    """Read one formula as `Reader.read` does. The model is loaded on first use."""
+    return shared_reader(model).read(source, page=page, box=box)

@@ -22,8 +22,8 @@ class Token:
     """A piece of the formula, and where it was read."""
 
     text: str
-    box: tuple[int, int, int, int]
-    """Left, top, right and bottom in the source's pixels, or in a PDF's points."""
+    box: tuple[float, float, float, float]
+    """Left, top, right and bottom: whole pixels, a PDF's whole points, or the units of strokes."""
     probability: float
 
 

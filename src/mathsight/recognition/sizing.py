@@ -11,6 +11,7 @@ from mathsight.recognition.model import Model
 
 MAX_SQUARE_EMS = 4000
 _STROKES_PER_EM = 26
+_EMS_TALL = 1.8
 _PIXEL_BLUR = 0.75
 """How much pixels themselves widen a stroke."""
 _WINDOW_EMS = 8, 32
@@ -20,7 +21,11 @@ _ENLARGEMENT_LIMIT = 4.0
 def find_scale(model: Model, ink: Ink) -> float:
     """The factor that brings ink to the model's em: guessed from its strokes, then gauged."""
     stroke = math.sqrt(max(ink.stroke**2 - _PIXEL_BLUR**2, 0.5))
-    scale = model.em / (stroke * _STROKES_PER_EM)
+    em = stroke * _STROKES_PER_EM
+    if model.manifest.handwriting:
+        # A pen may be of any width, so the ink's height counts too.
+        em = math.sqrt(em * max(ink.image.height, ink.image.width / 25) / _EMS_TALL)
+    scale = model.em / em
     for _ in range(3):
         excess = model.gauge(_window(ink.image, scale, model.em))
         scale = min(scale / excess, _ENLARGEMENT_LIMIT)

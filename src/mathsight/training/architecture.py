@@ -1,6 +1,6 @@
 """The sizes and switches that define a network."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 
@@ -19,3 +19,8 @@ class Architecture:
     peepholes: bool = True
     attention: Literal["hard", "soft"] = "hard"
     scorer: Literal["dot", "mlp"] = "dot"
+
+    def grows_into(self, other: "Architecture") -> bool:
+        """Whether `other` differs only in its em and in further convolutions of the same width."""
+        more = self.channels[-1:] * (len(other.channels) - len(self.channels))
+        return other == replace(self, em=other.em, channels=self.channels + more)

@@ -37,6 +37,31 @@ def capture(canvas: Array, em: float, slope: float, rough: bool, rng: random.Ran
     return _spoil(image, em, rng) if rough else image
 
 
+def on_paper(canvas: Array, rng: random.Random) -> Array:
+    """Give strokes uneven pressure, the grain of pencil or chalk, and traces of ruled lines."""
+    noise = np.random.default_rng(rng.getrandbits(32))
+    height, width = canvas.shape
+
+    def mottled(side: int, depth: float) -> Array:
+        coarse = noise.uniform(1 - depth, 1, (height // side + 2, width // side + 2))
+        image = Image.fromarray(coarse.astype(np.float32))
+        return np.asarray(image.resize((width, height), Image.Resampling.BILINEAR))
+
+    ink = canvas * mottled(rng.randint(10, 60), rng.uniform(0, 0.65))
+    if rng.random() < 0.5:
+        ink *= mottled(rng.randint(2, 4), rng.uniform(0.2, 0.9))
+    if rng.random() < 0.5:
+        pitch, thickness = round(EM * rng.uniform(0.5, 2)), rng.randint(1, 3)
+        lines = np.zeros_like(ink)
+        lines[(np.arange(height) + rng.randrange(pitch)) % pitch < thickness] = 1
+        if rng.random() < 0.5:
+            lines[:, (np.arange(width) + rng.randrange(pitch)) % pitch < thickness] = 1
+        # Taking a line out leaves a little of it, or takes a little of the strokes with it.
+        strength = rng.uniform(-0.4, 0.25) * ink.max() * min(canvas.mean() / 12, 1)
+        ink += lines * strength * mottled(rng.randint(8, 60), 1)
+    return ink.clip(0, 255).astype(np.uint8)
+
+
 def _gamma(image: Image.Image, power: float) -> Image.Image:
     table = (255.49 * np.linspace(0, 1, 256) ** power).astype(np.uint8)
     return Image.fromarray(table.take(np.asarray(image)))

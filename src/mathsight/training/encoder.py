@@ -9,6 +9,8 @@ from torch.nn import functional
 from mathsight.training.architecture import Architecture
 from mathsight.training.lstm import PeepholeLstm
 
+_STRIDES = (2, 2, 1, 2, 1, 1)
+
 
 class _Convolution(nn.Module):
     """Convolution, batch norm and ReLU. The kernel is kept as a matrix, as Muon needs."""
@@ -39,12 +41,16 @@ def _channels_last(images: Tensor) -> Tensor:
 
 
 class Encoder(nn.Module):
-    """Six convolutions, then a bidirectional LSTM along every row of cells."""
+    """Six or more convolutions, then a bidirectional LSTM along every row of cells."""
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         width = architecture.channels[-1]
-        self.convolutions = _stack(architecture.channels, (2, 2, 1, 2, 1, 1))
+        more = len(architecture.channels) - len(_STRIDES)
+        self.convolutions = _stack(architecture.channels, _STRIDES + (1,) * more)
+        # Further layers start faint, so that they can be added to trained ones.
+        for layer in list(self.convolutions)[len(_STRIDES) :]:
+            nn.init.constant_(layer.get_parameter("norm.weight"), 0.3)
         self.rows = PeepholeLstm(width, architecture.row_width, 2, architecture.peepholes)
         self.merge = nn.Linear(2 * architecture.row_width, width)
         self.norm = nn.LayerNorm(width)

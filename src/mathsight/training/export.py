@@ -79,7 +79,9 @@ class _Step(_Graph):
         return joint, places, boxes, contexts, output[:, 0], c[0], visited
 
 
-def export(network: Network, folder: Path, samples: int, images: Sequence[Pixels] = ()) -> None:
+def export(
+    network: Network, folder: Path, samples: int, images: Sequence[Pixels] = (), handwriting: bool = False
+) -> None:
     """Write a model folder. Given typical inputs, it also gets the faster eight-bit graphs."""
     network = network.cpu().eval()
     architecture = network.architecture
@@ -112,7 +114,7 @@ def export(network: Network, folder: Path, samples: int, images: Sequence[Pixels
         (folder / name).write_bytes(graph)
     if images:
         quantise(folder, images)
-    Manifest(asdict(architecture), network.vocabulary, samples, quantised=bool(images)).save(folder)
+    Manifest(asdict(architecture), network.vocabulary, samples, quantised=bool(images), handwriting=handwriting).save(folder)
 
 
 def _trace(
@@ -156,13 +158,19 @@ def _trace(
     return serialised
 
 
-def restore(folder: Path, vocabulary: list[str]) -> Network:
-    """Rebuild a folder's network. Tokens of `vocabulary` that it lacks are added, untrained."""
+def restore(folder: Path, vocabulary: list[str], wanted: Architecture | None = None) -> Network:
+    """Rebuild a folder's network. Tokens of `vocabulary` that it lacks are added, untrained.
+
+    It takes the architecture `wanted` if it can grow into that.
+    """
     manifest = Manifest.load(folder)
     sizes: dict[str, Any] = manifest.architecture | {
         "channels": tuple(manifest.architecture["channels"])
     }
-    network = Network(Architecture(**sizes), list(dict.fromkeys(manifest.vocabulary + vocabulary)))
+    architecture = Architecture(**sizes)
+    if wanted and architecture.grows_into(wanted):
+        architecture = wanted
+    network = Network(architecture, list(dict.fromkeys(manifest.vocabulary + vocabulary)))
     weights = network.state_dict()
     for name in GRAPHS:
         for stored in onnx.load(folder / name).graph.initializer:

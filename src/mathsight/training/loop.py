@@ -14,11 +14,13 @@ from torch.utils.tensorboard import SummaryWriter
 from mathsight.errors import DataError, SetupError
 from mathsight.labels import LABELS_FILE
 from mathsight.latex.tokens import VOCABULARY
-from mathsight.preparation.store import PreparedSet
+from mathsight.preparation import hand_store
+from mathsight.preparation.store import PreparedSet, opened
 from mathsight.recognition.model import Manifest, Model, model_folder
 from mathsight.training.architecture import Architecture
 from mathsight.training.batches import Batches
 from mathsight.training.export import export, restore
+from mathsight.training.hands import HandSource
 from mathsight.training.network import Network
 from mathsight.training.pairs import PairSource
 from mathsight.training.recipe import Data, Recipe
@@ -55,18 +57,17 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
     curves = SummaryWriter(recipe.output / "curves", purge_step=run.step + 1) if rank == 0 else None
 
     recent: dict[str, list[Tensor]] = defaultdict(list)
-    while run.step < recipe.steps:
+    while not run.finished:
         scores = run.learn(next(stream))
         if not curves:
             continue
         for name, value in scores.items():
             recent[name].append(value.detach())
-        last = run.step == recipe.steps
-        if last or run.step % recipe.checkpoint_steps == 0:
+        if run.finished or run.step % recipe.checkpoint_steps == 0:
             run.save(checkpoint)
-        if last or run.step % REPORT_STEPS == 0:
+        if run.finished or run.step % REPORT_STEPS == 0:
             figures = {name: torch.stack(values).mean().item() for name, values in recent.items()}
-            figures |= {"samples": run.samples, "learning_rate": recipe.rate_at(run.step)}
+            figures |= {"samples": run.samples, "learning_rate": run.rate}
             recent.clear()
             for name, figure in figures.items():
                 curves.add_scalar(name, figure, run.step)
@@ -78,7 +79,10 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
         return None
     curves.close()
     typical = [next(stream).images[0].numpy() for _ in range(_TYPICAL_IMAGES)]
-    export(run.average, folder, run.samples, typical)
+    by_hand = any(isinstance(source, HandSource) for source in sources) or bool(
+        recipe.start and Manifest.load(model_folder(recipe.start)).handwriting
+    )
+    export(run.average, folder, run.samples, typical, by_hand)
     return folder
 
 
@@ -100,13 +104,16 @@ def _begin(recipe: Recipe, device: torch.device) -> Run:
     if recipe.start is None:
         return Run(Network(recipe.architecture or Architecture(), VOCABULARY), recipe, device)
     folder = model_folder(recipe.start)
-    run = Run(restore(folder, VOCABULARY), recipe, device)
+    run = Run(restore(folder, VOCABULARY, recipe.architecture), recipe, device)
     run.samples = Manifest.load(folder).samples
     return run
 
 
 def _source(data: Data, recipe: Recipe) -> Source:
     if not (data.path / LABELS_FILE).exists():
+        with opened(data.path) as (manifest, _):
+            if manifest.get("kind") == hand_store.KIND:
+                return HandSource(hand_store.HandSet.load(data.path), data.rough)
         return TypesetSource(PreparedSet.load(data.path), data.rough)
     source = PairSource(data.path, Model(model_folder(recipe.start or "printed")))
     for reason in source.skipped:

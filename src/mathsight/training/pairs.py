@@ -31,7 +31,7 @@ class PairSource:
         for name, label in read_labels(folder).items():
             try:
                 tokens = checked_tokens(parse(label), Limits())
-                ink = find_ink(load_grey(folder / name))
+                ink = find_ink(load_grey(folder / name), model.manifest.handwriting)
             except (ImageError, LatexError) as error:
                 self.skipped.append(f"{folder / name}: {error}")
                 continue

@@ -1,5 +1,6 @@
 """A recipe: the TOML file that says what to train, on what, and for how long."""
 
+import math
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,6 +36,7 @@ class Recipe:
     output: Path
     data: Annotated[list[Data], Field(min_length=1)]
     steps: Count
+    core_minutes: Positive = math.inf
     start: str | None = None
     architecture: Architecture | None = None
     objective: Literal["positions", "sampled"] = "positions"
@@ -49,9 +51,13 @@ class Recipe:
     precision: Literal["bfloat16", "float32"] = "bfloat16"
     workers: Annotated[int, Field(ge=0)] = 0
 
-    def rate_at(self, step: int) -> float:
+    def left(self, step: int, core_seconds: float) -> float:
+        """The share of the run that remains, by whichever of its two limits is nearer."""
+        return max(1 - max(step / self.steps, core_seconds / 60 / self.core_minutes), 0)
+
+    def rate_at(self, step: int, core_seconds: float = 0) -> float:
         """The learning rate rises, stays flat so that a run can be extended, and falls to zero."""
-        falling = (self.steps - step) / max(self.decay_share * self.steps, 1)
+        falling = self.left(step, core_seconds) / max(self.decay_share, 1 / self.steps)
         return self.learning_rate * min((step + 1) / self.warmup_steps, 1, falling)
 
 

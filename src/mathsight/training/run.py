@@ -1,6 +1,7 @@
 """A training run: the network, its optimisers and its running average, and one step of learning."""
 
 import copy
+import time
 from dataclasses import asdict
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class Run(nn.Module):
         self.sampled = objectives.Sampled()
         self.to(device)
         self.step = self.samples = 0
+        self.core_seconds, self._clock = 0.0, time.process_time()
         matrices = network.matrices()
         others = [
             p for p in network.parameters() if p.requires_grad and not any(p is m for m in matrices)
@@ -38,6 +40,16 @@ class Run(nn.Module):
             ),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         ]
+
+    @property
+    def finished(self) -> bool:
+        """Whether the recipe's steps or minutes are used up."""
+        return not self.recipe.left(self.step, self.core_seconds)
+
+    @property
+    def rate(self) -> float:
+        """The learning rate of the next step."""
+        return self.recipe.rate_at(self.step, self.core_seconds)
 
     def score(self, batch: Batch) -> objectives.Scores:
         """The loss on one batch."""
@@ -61,13 +73,16 @@ class Run(nn.Module):
         scores = self.score(batch.to(self.device))
         self.network.zero_grad()
         scores["loss"].backward()  # type: ignore[no-untyped-call]
-        self.samples += _share_gradients(self.network, len(batch.images))
+        before, self._clock = self._clock, time.process_time()
+        samples, seconds = _share_gradients(self.network, [len(batch.images), self._clock - before])
         nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, error_if_nonfinite=True)
         for optimizer in self.optimizers:
-            optimizer.param_groups[0]["lr"] = self.recipe.rate_at(self.step)
+            optimizer.param_groups[0]["lr"] = self.rate
             optimizer.step()
         self.step += 1
-        if self.step % _AVERAGE_STEPS == 0 or self.step == self.recipe.steps:
+        self.samples += int(samples)
+        self.core_seconds += seconds
+        if self.step % _AVERAGE_STEPS == 0 or self.finished:
             share = min(_AVERAGE_STEPS / min(_AVERAGE_MEMORY, self.step / 10), 1)
             for mean, value in zip(
                 *(n.state_dict().values() for n in (self.average, self.network)), strict=True
@@ -86,6 +101,7 @@ class Run(nn.Module):
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
             "step": self.step,
             "samples": self.samples,
+            "core_seconds": self.core_seconds,
         }
         torch.save(state, partial := path.with_suffix(".partial"))
         partial.replace(path)
@@ -103,18 +119,19 @@ class Run(nn.Module):
         for optimizer, saved in zip(run.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)
         run.step, run.samples = state["step"], state["samples"]
+        run.core_seconds = state.get("core_seconds", 0.0)
         return run
 
 
-def _share_gradients(network: Network, samples: int) -> int:
-    """Average the gradients of all processes, and total their samples."""
+def _share_gradients(network: Network, counts: list[float]) -> list[float]:
+    """Average the gradients of all processes, and total their counts."""
     if not distributed.is_initialized():
-        return samples
+        return counts
     parameters = [p for p in network.parameters() if p.requires_grad]
     gradients = [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
-    flat = torch.cat([*gradients, gradients[0].new_tensor([samples])])
+    flat = torch.cat([*gradients, gradients[0].new_tensor(counts)])
     distributed.all_reduce(flat)
-    *parts, _ = torch.split(flat / distributed.get_world_size(), [*map(len, gradients), 1])
+    *parts, _ = torch.split(flat / distributed.get_world_size(), [*map(len, gradients), len(counts)])
     for parameter, part in zip(parameters, parts, strict=True):
         parameter.grad = part.view_as(parameter)
-    return int(flat[-1])
+    return flat[-len(counts) :].tolist()
