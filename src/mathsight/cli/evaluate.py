@@ -9,14 +9,16 @@ from typing import Annotated
 
 import typer
 
+from mathsight.cli import options
 from mathsight.cli.terminal import track
 from mathsight.errors import DataError
 from mathsight.labels import read_labels
+from mathsight.recognition.model import Manifest, model_folder
 
 
 def evaluate(
-    folder: Annotated[Path, typer.Argument(help="Images and their labels.tsv.")],
-    model: Annotated[str, typer.Option(help="'printed', or a model folder.")] = "printed",
+    folder: Annotated[Path, typer.Argument(help="Images and their labels.tsv, or InkML files.")],
+    model: options.ModelName = "printed",
     predictions: Annotated[
         Path | None, typer.Option(help="Score these 'name<TAB>formula' lines instead of a model.")
     ] = None,
@@ -38,13 +40,13 @@ def evaluate(
     ] = os.cpu_count() or 1,
 ) -> None:
     """Score a model, or anyone's predictions, on a labelled folder. Needs TeX."""
-    from mathsight.evaluation.answers import answer, load_input
+    from mathsight.evaluation.answers import answer, find_labels, load_input
     from mathsight.evaluation.report import SCORE_NAMES, render_report
     from mathsight.evaluation.scoring import judge, summarise
     from mathsight.typesetting.tex import require_tex
 
     require_tex()
-    labels = {name: label for name, label in list(read_labels(folder).items())[:limit] if label}
+    labels = {name: label for name, label in list(find_labels(folder).items())[:limit] if label}
     if not labels:
         raise DataError(f"{folder}: no labels to score")
     folder = folder if folder.is_dir() else folder.parent
@@ -61,13 +63,13 @@ def evaluate(
             )
             answers = dict(zip(labels, track(read, "Reading", len(labels)), strict=True))
     verdicts = list(track(judge(labels, answers), "Scoring", len(labels)))
-    summary = summarise(verdicts)
+    summary = summarise(verdicts, Manifest.load(model_folder(model)).handwriting)
     if as_json:
         print(json.dumps(summary))
     else:
         for key, name in SCORE_NAMES.items():
             if summary[key] is not None:
-                print(f"{name:<26}{summary[key]:>7}")
+                print(f"{name:<28}{summary[key]:>7}")
     if report:
         page = render_report(
             summary,

@@ -10,7 +10,7 @@ Json = Annotated[
     bool, typer.Option("--json", help="Write an object a line, with confidence and token boxes.")
 ]
 As = Annotated[Format, typer.Option("--format", help="How to write each answer.")]
-ModelName = Annotated[str, typer.Option("--model", help="'printed', or a model folder.")]
+ModelName = Annotated[str, typer.Option("--model", help="'printed', 'handwritten', or a model folder.")]
 Copy = Annotated[bool, typer.Option("--copy", help="Put the answer on the clipboard.")]
 Preview = Annotated[
     bool, typer.Option("--preview", help="Show the input above the answer, with doubts marked.")

@@ -27,7 +27,7 @@ def read(
     sources: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="FILE|FOLDER|-...", help="Images, PDFs, folders of images, or - for stdin."
+            metavar="FILE|FOLDER|-...", help="Images, PDFs, InkML, folders, or - for stdin."
         ),
     ] = None,
     as_json: options.Json = False,
@@ -56,9 +56,9 @@ def read(
         raise typer.BadParameter("name a file or a folder, or give --clipboard")
     if format == Format.DOCX and (copy or (as_document and not file and sys.stdout.isatty())):
         raise typer.BadParameter("a Word document goes to a file: give --output, not --copy")
-    shared_reader(model)
+    by_hand = shared_reader(model).model.manifest.handwriting
     region = parse_box(box) if box else None
-    work = [Job(*named, model, page, region) for named in _gather(sources or [], pasted)]
+    work = [Job(*named, model, page, region) for named in _gather(sources or [], pasted, by_hand)]
     layout = Layout(Format.LATEX if as_document else format, as_json)
 
     progress = output.Progress()
@@ -97,7 +97,7 @@ def read(
     raise typer.Exit(int(failed))
 
 
-def _gather(sources: list[str], pasted: bool) -> Iterator[tuple[str, ImageSource]]:
+def _gather(sources: list[str], pasted: bool, by_hand: bool) -> Iterator[tuple[str, ImageSource]]:
     """Each image with its name. A folder without images stays, to be reported in its turn."""
     if pasted:
         if not (image := clipboard.paste_image()):
@@ -107,7 +107,7 @@ def _gather(sources: list[str], pasted: bool) -> Iterator[tuple[str, ImageSource
         if source == "-":
             yield source, sys.stdin.buffer.read()
             continue
-        inside = images_in(Path(source)) if Path(source).is_dir() else []
+        inside = images_in(Path(source), by_hand) if Path(source).is_dir() else []
         yield from ((name, name) for name in inside or [source])
 
 

@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from mathsight.cli.terminal import complain
 from mathsight.formats import Format
-from mathsight.latex.spacing import SPACE_TOKENS
-from mathsight.recognition.result import DOUBTFUL_SYMBOL, Result
+from mathsight.recognition.result import Result
 from mathsight.recognition.workers import Job, Row
 
 
@@ -32,9 +31,6 @@ class Layout(NamedTuple):
 
 
 def _doubt(result: Result) -> str:
-    weakest = sorted(result.tokens, key=lambda token: token.probability)
-    symbols = dict.fromkeys(
-        t.text for t in weakest if t.probability < DOUBTFUL_SYMBOL and t.text not in SPACE_TOKENS
-    )
-    check = f"check {'  '.join(list(symbols)[:4])}" if symbols else "check that nothing is missing"
-    return f"unsure ({result.confidence:.0%}); {check}"
+    symbols = dict.fromkeys(result.tokens[number].text for number in result.doubtful_tokens)
+    check = f"check {'  '.join(list(symbols)[:4])}" if symbols else "check the layout, and that nothing is missing"
+    return f"unsure ({result.confidence:.0%}); {result.hint or check}"

@@ -37,9 +37,9 @@ def watch(
     """Read each newly copied image, or each new image in a folder, until Ctrl+C."""
     if format == Format.DOCX and (copy or not as_json):
         raise typer.BadParameter("a Word document goes to a file: use `mathsight read --output`")
-    shared_reader(model)
+    by_hand = shared_reader(model).model.manifest.handwriting
     layout = Layout(format, as_json)
-    arrivals = _saved(folder, _states(folder)) if folder else _copied(_pasted())
+    arrivals = _saved(folder, by_hand, _states(folder, by_hand)) if folder else _copied(_pasted())
     complain(f"watching {folder or 'the clipboard'}; Ctrl+C stops")
     with suppress(KeyboardInterrupt):
         for name, source in arrivals:
@@ -68,22 +68,22 @@ def _copied(last: Image.Image | None) -> Iterator[tuple[str, ImageSource]]:
         last = image
 
 
-def _states(folder: Path) -> dict[str, tuple[int, int]]:
+def _states(folder: Path, by_hand: bool) -> dict[str, tuple[int, int]]:
     """The size and time of each image that has any content."""
     states = {}
-    for name in images_in(folder):
+    for name in images_in(folder, by_hand):
         with suppress(FileNotFoundError):
             if (status := os.stat(name)).st_size:
                 states[name] = status.st_size, status.st_mtime_ns
     return states
 
 
-def _saved(folder: Path, done: dict[str, tuple[int, int]]) -> Iterator[tuple[str, ImageSource]]:
+def _saved(folder: Path, by_hand: bool, done: dict[str, tuple[int, int]]) -> Iterator[tuple[str, ImageSource]]:
     """New and rewritten images, each once it has stopped changing."""
     before = done.copy()
     while True:
         time.sleep(_SECONDS)
-        now = _states(folder)
+        now = _states(folder, by_hand)
         for name, state in now.items():
             if state == before.get(name) != done.get(name):
                 done[name] = state

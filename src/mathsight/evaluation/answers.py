@@ -5,8 +5,28 @@ from pathlib import Path
 from PIL import Image
 
 from mathsight.errors import DataError, ImageError
+from mathsight.evaluation.spelling import canonical_tokens
+from mathsight.imaging import inkml
 from mathsight.imaging.loading import load_grey
+from mathsight.labels import LABELS_FILE, read_labels
+from mathsight.latex.tokens import spell
+from mathsight.preparation.extraction import read_document
+from mathsight.preparation.plain import plain_form
 from mathsight.recognition.reader import shared_reader
+
+
+def find_labels(folder: Path) -> dict[str, str]:
+    """A folder's `labels.tsv`, or without one the labels inside its InkML files."""
+    files = sorted(path for path in folder.glob("*") if path.suffix.lower() == inkml.SUFFIX)
+    if not files or (folder / LABELS_FILE).exists():
+        return read_labels(folder)
+    labels = {}
+    for path in files:
+        truth = read_document(path).formulas[0]
+        # The label's fonts and sizes of brackets do not show in handwriting.
+        tokens = canonical_tokens(truth)
+        labels[path.name] = spell(plain_form(tokens)) if tokens else truth
+    return labels
 
 
 def load_input(path: Path, scale: float) -> Image.Image:

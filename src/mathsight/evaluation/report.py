@@ -17,6 +17,8 @@ SCORE_NAMES = {
     "image_match": "Image match",
     "symbol_match": "Symbol match",
     "image_match_arrays": "Image match on arrays",
+    "exact_match": "Exact match, canonical",
+    "exact_match_crohme": "Exact match, CROHME tokens",
     "bleu": "BLEU, IM2LATEX spelling",
     "bleu_canonical": "BLEU, canonical",
     "edit_score": "Edit score",

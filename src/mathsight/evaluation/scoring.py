@@ -11,7 +11,7 @@ from sacrebleu.metrics.bleu import BLEU
 from mathsight.evaluation import spelling
 from mathsight.evaluation.kinds import error_kind
 from mathsight.evaluation.pictures import image_match, symbol_match
-from mathsight.latex.tokens import BEGINS
+from mathsight.latex.tokens import BEGINS, LIMITS
 from mathsight.typesetting.dvi import Page
 from mathsight.typesetting.faces import FACES
 from mathsight.typesetting.tex import Typeset, typeset
@@ -35,6 +35,15 @@ class Verdict:
     """The kind of error, or nothing if both matches hold."""
     picture: Page | None
     """The typeset answer, kept if it is wrong."""
+
+    @property
+    def exact_match(self) -> bool:
+        """Whether the canonical tokens are the same, `\\limits` aside."""
+        label, answer = (
+            [token for token in tokens or [] if token not in LIMITS]
+            for tokens in (self.label_tokens, self.answer_tokens)
+        )
+        return bool(label) and label == answer
 
 
 def judge(labels: Mapping[str, str], answers: Mapping[str, str]) -> Iterator[Verdict]:
@@ -76,7 +85,7 @@ def _verdict(name: str, label: str, answer: str, wanted: Typeset, given: Typeset
     )
 
 
-def summarise(verdicts: list[Verdict]) -> dict[str, Any]:
+def summarise(verdicts: list[Verdict], by_hand: bool = False) -> dict[str, Any]:
     """The scores in percent, and the number of errors of each kind."""
     own, canonical = (
         [(spell(v.label, v.label_tokens), spell(v.answer, v.answer_tokens)) for v in verdicts]
@@ -91,6 +100,14 @@ def summarise(verdicts: list[Verdict]) -> dict[str, Any]:
         "image_match": _percent([v.image_match for v in verdicts]),
         "symbol_match": _percent([v.symbol_match for v in verdicts]),
         "image_match_arrays": _percent([v.image_match for v in arrays]),
+        "exact_match": _percent([v.exact_match for v in verdicts]),
+        "exact_match_crohme": _percent(
+            [
+                spelling.plain_tokens(v.label) == spelling.crohme_spelling(v.answer, v.answer_tokens)
+                for v in verdicts
+                if by_hand
+            ]
+        ),
         "bleu": _bleu(own),
         "bleu_canonical": _bleu(canonical),
         "edit_score": round(

@@ -1,4 +1,4 @@
-"""Formulas as tokens for BLEU and the edit score: IM2LATEX's spelling, and the canonical one."""
+"""Formulas as tokens for scoring: canonical, or as a data set spells them."""
 
 import re
 
@@ -70,6 +70,13 @@ def im2latex_spelling(formula: str, tokens: list[str] | None) -> list[str]:
         for token, piece in zip(tokens, pieces, strict=True)
     )
     return plain_tokens(re.sub(r"(?:\\mathrm\{\w\} ?)+", _one_word, text))
+
+
+def crohme_spelling(formula: str, tokens: list[str] | None) -> list[str]:
+    """A formula as CROHME's token labels spell it."""
+    if tokens is None:
+        return plain_tokens(formula)
+    return plain_tokens(" ".join(r"\rightarrow" if t == r"\to" else t for t in tokens))
 
 
 def _one_word(letters: re.Match[str]) -> str:

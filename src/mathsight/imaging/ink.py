@@ -53,6 +53,14 @@ def inked(image: Image.Image) -> Mask:
     return np.asarray(image) >= _INK_LEVEL
 
 
+def is_line_work(ink: Ink) -> bool:
+    """Whether the ink is thin, sharp lines, and no more of them than a formula has."""
+    counts, side = ink.image.histogram(), max(ink.image.size)
+    haze, body, core = (sum(counts[level:]) for level in (24, _INK_LEVEL, 96))
+    is_sharp = haze < min(1.7 * core, 0.35 * sum(counts))
+    return is_sharp and ink.stroke < 0.065 * side and body < 9 * ink.stroke * side
+
+
 def find_ink(grey: Image.Image, on_paper: bool = False) -> Ink:
     """Remove background, frame and slivers, and the lines of paper if it is on any; then crop."""
     image, box, (left, top), on_flat = _unframed(grey, on_paper)

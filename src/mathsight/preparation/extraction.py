@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from mathsight.errors import DataError
+from mathsight.errors import DataError, ImageError
 from mathsight.imaging import inkml
 from mathsight.labels import read_labels, read_text
 from mathsight.latex.macros import Macro, find_definitions, strip_comments
@@ -55,7 +55,10 @@ def read_document(path: Path) -> Document:
     if name.endswith(".tsv"):
         return Document(list(read_labels(path).values()), {})
     if name.endswith(inkml.SUFFIX):
-        return Document([inkml.truth_of(inkml.parse_inkml(path.read_bytes()))], {})
+        try:
+            return Document([inkml.truth_of(inkml.parse_inkml(path.read_bytes()))], {})
+        except ImageError as error:
+            raise DataError(f"{path}: {error}") from error
     if ".jsonl" not in name:
         return Document(_lines(read_text(path)), {})
     try:

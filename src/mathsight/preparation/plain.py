@@ -1,6 +1,7 @@
 """Formulas as people write them by hand: short, and without fonts, sizes or spacing."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from mathsight.latex import symbols as sym
 from mathsight.latex import tokens as tok
@@ -47,8 +48,8 @@ _ALIKE = {
     **dict(zip(sym.MIDDLES, sym.BARS, strict=True)),
     **{name: delimiter for name, (_, delimiter) in sym.SIZED.items()},
     **{name: base for name, (font, base) in sym.STYLED.items() if font != r"\mathbb"},
-    **{begin: r"\begin{matrix}" for begin in (r"\begin{array}", r"\begin{smallmatrix}")},
-    **{end: r"\end{matrix}" for end in (r"\end{array}", r"\end{smallmatrix}")},
+    **dict.fromkeys((r"\begin{array}", r"\begin{smallmatrix}"), r"\begin{matrix}"),
+    **dict.fromkeys((r"\end{array}", r"\end{smallmatrix}"), r"\end{matrix}"),
 }
 _UNSEEN = {*SPACE_TOKENS, *tok.COLUMNS, tok.LAST_RULE, r"\nolimits", r"\left.", r"\right."}
 _BREAKS = {*sym.RELATIONS, ",", ";"}
@@ -63,17 +64,17 @@ def plain(token: str) -> str:
 
 def by_hand(tokens: list[str]) -> Iterator[list[str]]:
     """The plain form of a formula, or of its clauses if it is long. One with words gives none."""
-    if any(a in sym.UPRIGHT and b in sym.UPRIGHT for a, b in zip(tokens, tokens[1:], strict=False)):
+    if any(a in sym.UPRIGHT and b in sym.UPRIGHT for a, b in pairwise(tokens)):
         return
-    for part in _parts(_plain_tokens(tokens)):
+    for part in _parts(plain_form(tokens)):
         while part and part[-1] in (".", ",", ";"):
             part = part[:-1]
         if accepts(part):
             yield part
 
 
-def _plain_tokens(tokens: list[str]) -> list[str]:
-    """Only the delimiters of a matrix keep `\\left` and `\\right`."""
+def plain_form(tokens: list[str]) -> list[str]:
+    """Canonical tokens, made plain. Only the delimiters of a matrix keep `\\left` and `\\right`."""
     tokens = [token for token in map(plain, tokens) if token not in _UNSEEN]
     kept: list[str] = []
     opened: list[str] = []

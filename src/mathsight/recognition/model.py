@@ -50,7 +50,8 @@ class Manifest:
 
     def save(self, folder: Path) -> None:
         """Write `model.json`."""
-        (folder / _MANIFEST).write_text(json.dumps(asdict(self)) + "\n", encoding="utf-8")
+        stored = asdict(self) | {"format": FORMAT}
+        (folder / _MANIFEST).write_text(json.dumps(stored) + "\n", encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "Manifest":

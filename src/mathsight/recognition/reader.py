@@ -15,10 +15,12 @@ from mathsight.imaging.region import Box, Region
 from mathsight.imaging.scaling import MARGIN
 from mathsight.latex.tokens import STRUCTURAL
 from mathsight.latex.writer import write_tokens
-from mathsight.recognition.attempts import Answer, Attempt, find_answers
+from mathsight.recognition.attempts import Answer, find_answers
 from mathsight.recognition.confidence import confidence, evidence
 from mathsight.recognition.model import Model, model_folder
 from mathsight.recognition.result import Excerpt, Result, Token
+from mathsight.recognition.script import HINT, MOST_CONFIDENCE
+from mathsight.recognition.view import Attempt
 
 MOST_ALTERNATIVES = 3
 _EXCERPT_EM = 24
@@ -51,6 +53,8 @@ class Reader:
         chance = round(confidence(evidence(best, answers), self.model.manifest.calibration), 4)
         excerpt = _excerpt(best.attempt, region, self.model.em)
         result = Result(latex, chance, _tokens(best.attempt, region), tag, excerpt=excerpt)
+        if best.is_handwritten or (region.is_drawn and not self.model.manifest.handwriting):
+            result = replace(result, confidence=min(chance, MOST_CONFIDENCE), hint=HINT)
         if result.is_doubtful:
             others = dict.fromkeys(other for _, other, _ in written if other != latex)
             return replace(result, alternatives=tuple(others)[:MOST_ALTERNATIVES])

@@ -49,6 +49,8 @@ class Result:
     alternatives: tuple[str, ...] = ()
     """Other readings, likeliest first, when the result is doubtful."""
     excerpt: Excerpt | None = field(default=None, compare=False, repr=False)
+    hint: str | None = None
+    """Advice to use the other model, if that for print was given handwriting."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -76,6 +78,7 @@ class Result:
             "tokens": tuple(dict(vars(token)) for token in self.tokens),
             "tag": self.tag,
             "alternatives": self.alternatives,
+            "hint": self.hint,
             str(format): self.to(format),
         }
         return {key: value for key, value in fields.items() if value not in (None, ())}

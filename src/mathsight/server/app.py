@@ -3,7 +3,7 @@
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, FastAPI, File, Form, Request, Response, UploadFile
 from fastapi.exceptions import RequestValidationError
@@ -37,7 +37,7 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
         503: "The queue is full.",
     }.items()
 }
-Upload = Annotated[UploadFile, File(description="A PNG, JPEG, WebP, TIFF, BMP, GIF or PDF file.")]
+Upload = Annotated[UploadFile, File(description="A PNG, JPEG, WebP, TIFF, BMP, GIF, PDF or InkML file.")]
 
 
 def create_app(pool: Pool) -> FastAPI:
@@ -74,6 +74,10 @@ def _api(pool: Pool) -> APIRouter:
     bearer = HTTPBearer(auto_error=False, description="Only if the server has a token.")
     api = APIRouter(prefix="/v1", responses=_REFUSALS, dependencies=[Depends(bearer)])
 
+    async def answer(job: Job, format: Format) -> Response:
+        body, is_read = await pool.run(partial(tasks.read, job, format))
+        return Response(body, 200 if is_read else 422, media_type="application/json")
+
     @api.post("/read", response_model=schemas.Reading)
     async def read(
         image: Upload,
@@ -82,12 +86,21 @@ def _api(pool: Pool) -> APIRouter:
         box: Annotated[
             str | None, Form(description="X0,Y0,X1,Y1: pixels, or a PDF's points.")
         ] = None,
+        model: Annotated[
+            Literal["printed", "handwritten"] | None,
+            Form(description="The kind of model, if not the server's own."),
+        ] = None,
     ) -> Response:
         """Read the formula in an image, or in a region of a PDF."""
         region = parse_box(box) if box else None
-        job = Job(image.filename or "-", await image.read(), pool.model, page, region)
-        body, is_read = await pool.run(partial(tasks.read, job, format))
-        return Response(body, 200 if is_read else 422, media_type="application/json")
+        job = Job(image.filename or "-", await image.read(), pool.model_for(model), page, region)
+        return await answer(job, format)
+
+    @api.post("/strokes", response_model=schemas.Reading)
+    async def read_strokes(writing: schemas.Writing) -> Response:
+        """Read a handwritten formula from its strokes. Boxes are in their unit."""
+        job = Job("strokes", writing.strokes, pool.model_for("handwritten"))
+        return await answer(job, writing.format)
 
     @api.post("/convert")
     async def convert_formula(wanted: schemas.Conversion) -> dict[str, str]:

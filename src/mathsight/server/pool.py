@@ -7,6 +7,7 @@ from typing import Self, TypeVar
 
 from starlette.exceptions import HTTPException
 
+from mathsight.recognition.model import Manifest, model_folder
 from mathsight.recognition.workers import start_pool
 
 Outcome = TypeVar("Outcome")
@@ -17,7 +18,12 @@ class Pool:
 
     def __init__(self, jobs: int, model: str) -> None:
         self.jobs, self.model = jobs, model
+        self._kind = "handwritten" if Manifest.load(model_folder(model)).handwriting else "printed"
         self._workers = start_pool(jobs, model)
+
+    def model_for(self, kind: str | None) -> str:
+        """The server's own model if it is of this kind, or else the shipped one that is."""
+        return kind if kind and kind != self._kind else self.model
 
     def __enter__(self) -> Self:
         for started in [self._workers.submit(int) for _ in range(self.jobs)]:

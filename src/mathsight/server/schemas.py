@@ -14,7 +14,7 @@ class Token(BaseModel):
     """A piece of the formula, and its left, top, right and bottom in the source."""
 
     text: str
-    box: tuple[int, int, int, int]
+    box: tuple[float, float, float, float]
     probability: float
 
 
@@ -27,6 +27,7 @@ class Reading(BaseModel):
     tokens: list[Token]
     tag: str = ""
     alternatives: list[str] = []
+    hint: str = Field("", description="Advice, if the printed model was given handwriting.")
     markdown: str = ""
     mathml: str = ""
     typst: str = ""
@@ -38,6 +39,13 @@ class Problem(BaseModel):
 
     source: str = ""
     error: str
+
+
+class Writing(BaseModel):
+    """Strokes, each a list of [x, y] in any unit with y growing downward."""
+
+    strokes: list[list[list[float]]] = Field(examples=[[[[0, 0], [9, 20]], [[9, 0], [0, 20]]]])
+    format: Format = Format.LATEX
 
 
 class Conversion(BaseModel):

@@ -17,7 +17,7 @@ def read(job: Job, format: Format) -> tuple[str, bool]:
 
 def page(content: bytes, number: int) -> tuple[bytes, dict[str, str]]:
     """A page as a PNG, and headers with its size in the units of a box and the number of pages."""
-    grey, _, zoom, pages = load_region(content, number)
+    grey, _, zoom, pages, _ = load_region(content, number)
     small = grey.reduce(-(-max(grey.size) // _LONGEST_SIDE))
     small.save(stream := io.BytesIO(), "PNG", compress_level=1)
     facts = {"X-Width": grey.width / zoom, "X-Height": grey.height / zoom, "X-Pages": pages}

@@ -1,8 +1,9 @@
-// Taking a file in, and having it read.
+// Taking a file or writing in, and having it read.
 
 import { clearAnswer, showAnswer } from "./answer.js";
 import { $, post, say, turns } from "./api.js";
 import "./export.js";
+import { onWriting, openPad, strokes } from "./pad.js";
 import { crop, onCrop, showPicture } from "./stage.js";
 
 const nextStep = turns();
@@ -16,24 +17,41 @@ function form(fields) {
   return data;
 }
 
-// Run a step that replaces the answer, unless a later one overtakes it.
+// Run a step that replaces the answer, unless a later one overtakes it. One without a message
+// leaves the last answer up meanwhile.
 async function step(message, action) {
   const isLatest = nextStep();
-  clearAnswer();
+  if (message) clearAnswer();
   say($("status"), message);
   try {
     await action(isLatest);
   } catch (error) {
-    if (isLatest()) say($("status"), error.message, true);
+    if (!isLatest()) return;
+    clearAnswer();
+    say($("status"), error.message, true);
   }
 }
 
 const read = () => step("reading…", async (isLatest) => {
-  const result = await (await post("read", form(crop ? { box: crop } : {}))).json();
+  const fields = { ...(crop && { box: crop }), ...($("handwritten").checked && { model: "handwritten" }) };
+  const result = await (await post("read", form(fields))).json();
   if (!isLatest()) return;
-  say($("status"), "");
+  say($("status"), result.hint ? "this looks handwritten: tick Handwriting." : "", Boolean(result.hint));
   await showAnswer(result);
 });
+
+const readWriting = () => step("", async (isLatest) => {
+  if (!strokes.length) return clearAnswer();
+  const result = await (await post("strokes", { strokes })).json();
+  if (isLatest()) await showAnswer(result);
+});
+
+function write() {
+  $("welcome").hidden = $("input").hidden = true;
+  clearAnswer();
+  openPad();
+  readWriting();
+}
 
 // The server draws what the browser cannot: PDF and TIFF.
 async function showFromServer(isLatest) {
@@ -62,11 +80,14 @@ function open(chosen) {
   if (!chosen) return;
   [file, pages] = [chosen, 1];
   $("name").textContent = file.name;
-  $("welcome").hidden = $("input").hidden = true;
+  $("welcome").hidden = $("input").hidden = $("writing").hidden = true;
   turnTo(1);
 }
 
 onCrop(read);
+onWriting(readWriting);
+$("handwritten").addEventListener("change", read);
+for (const id of ["write", "begin"]) $(id).addEventListener("click", write);
 $("previous").addEventListener("click", () => turnTo(page - 1));
 $("next").addEventListener("click", () => turnTo(page + 1));
 $("page").addEventListener("change", () => turnTo($("page").valueAsNumber));

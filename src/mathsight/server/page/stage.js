@@ -4,15 +4,22 @@ import { $ } from "./api.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const stage = $("stage");
+let surface = stage;
 let size = [1, 1];
 export let crop = null;
+
+// Say which element shows the source, and the source's size.
+export function useSurface(element, units) {
+  [surface, size] = [element, units];
+  surface.append($("boxes"));
+}
 
 export async function showPicture(blob, units) {
   const picture = $("picture");
   URL.revokeObjectURL(picture.src);
   picture.src = URL.createObjectURL(blob);
   await picture.decode();
-  size = units ?? [picture.naturalWidth, picture.naturalHeight];
+  useSurface(stage, units ?? [picture.naturalWidth, picture.naturalHeight]);
   setCrop(null);
   $("input").hidden = false;
 }
@@ -40,8 +47,8 @@ function setCrop(box) {
   if (crop) place($("crop"), crop);
 }
 
-function pointAt(event) {
-  const { left, top, width, height } = stage.getBoundingClientRect();
+export function pointAt(event) {
+  const { left, top, width, height } = surface.getBoundingClientRect();
   return [((event.clientX - left) / width) * size[0], ((event.clientY - top) / height) * size[1]];
 }
 
