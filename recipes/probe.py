@@ -43,7 +43,14 @@ def composed(detexify: Path, rng: random.Random) -> HandSet:
 
     def term() -> list[str]:
         a, b = rng.choices(letters, k=2)
-        shapes = [a], [a], [a, b], [a, "^{", b, "}"], [a, "_{", b, "}"], [r"\frac{", a, "}{", b, "}"]
+        shapes = (
+            [a],
+            [a],
+            [a, b],
+            [a, "^{", b, "}"],
+            [a, "_{", b, "}"],
+            [r"\frac{", a, "}{", b, "}"],
+        )
         return [rng.choice(signs), *rng.choice(shapes[: 5 + ("-" in signs)])]
 
     formulas = [[t for _ in range(rng.randint(1, 5)) for t in term()][1:] for _ in range(EXAMPLES)]

@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from mathsight.cli.batch import batch
 from mathsight.cli.evaluate import evaluate
 from mathsight.cli.prepare import prepare
 from mathsight.cli.read import read
@@ -21,7 +22,7 @@ app = typer.Typer(
     no_args_is_help=True,
     pretty_exceptions_enable=False,
 )
-for command in (read, watch, render, serve, evaluate, prepare, train):
+for command in (read, watch, render, serve, batch, evaluate, prepare, train):
     app.command()(command)
 
 

@@ -13,7 +13,8 @@ from mathsight.typesetting.faces import FACES
 
 def prepare(
     sources: Annotated[
-        list[Path], typer.Argument(help=".tex files, formula lists, InkML files, or folders of them.")
+        list[Path],
+        typer.Argument(help=".tex files, formula lists, InkML files, or folders of them."),
     ],
     output: Annotated[Path, typer.Option(help="A new folder for the prepared set.")],
     exclude: Annotated[
@@ -56,7 +57,16 @@ def prepare(
 
     limits = PAPER_LIMITS if paper else Limits()
     settings = preparation.Settings(
-        exclude or [], _shares(faces), limits, variants, seed, jobs, inline, grids, copies, hand or []
+        exclude or [],
+        _shares(faces),
+        limits,
+        variants,
+        seed,
+        jobs,
+        inline,
+        grids,
+        copies,
+        hand or [],
     )
     start = time.perf_counter()
     report = preparation.prepare(sources, output, settings, track)

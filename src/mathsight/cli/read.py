@@ -49,6 +49,7 @@ def read(
         typer.Option("--output", help="Write to a new file, or go on with an unfinished one."),
     ] = None,
     jobs: options.Jobs = None,
+    provider: options.Provider = None,
 ) -> None:
     """Print the LaTeX of each image, one line each."""
     as_document = format == Format.DOCX and not as_json
@@ -58,24 +59,31 @@ def read(
         raise typer.BadParameter("a Word document goes to a file: give --output, not --copy")
     by_hand = shared_reader(model).model.manifest.handwriting
     region = parse_box(box) if box else None
-    work = [Job(*named, model, page, region) for named in _gather(sources or [], pasted, by_hand)]
+    work = list(_gather(sources or [], pasted, by_hand))
     layout = Layout(Format.LATEX if as_document else format, as_json)
+
+    def job(number: int) -> Job:
+        item = work[number]
+        name, source = (item, item) if isinstance(item, str) else item
+        return Job(name, source, model, page, region)
 
     progress = output.Progress()
     if file and as_document:
         output.refuse_existing(file)
     elif file:
         progress = output.find_progress(
-            file, len(work), lambda n: _encoded(layout.row(work[n])), layout.is_failure
+            file, len(work), lambda n: _encoded(layout.row(job(n))), layout.is_failure
         )
-    work = work[progress.lines :]
+    left = range(progress.lines, len(work))
     failed, answers = progress.has_failures, []
 
     def rows() -> Iterator[Row]:
         nonlocal failed
-        is_long = len(work) >= _LONG
-        done = in_order(layout.row, work, jobs or (default_jobs() if is_long else 1), model)
-        for row in track(done, "Reading", len(work)) if is_long and not preview else done:
+        is_long = len(left) >= _LONG
+        done = in_order(
+            layout.row, map(job, left), jobs or (default_jobs() if is_long else 1), model
+        )
+        for row in track(done, "Reading", len(left)) if is_long and not preview else done:
             if row.result and preview:
                 show(row.result)
             yield row
@@ -97,8 +105,10 @@ def read(
     raise typer.Exit(int(failed))
 
 
-def _gather(sources: list[str], pasted: bool, by_hand: bool) -> Iterator[tuple[str, ImageSource]]:
-    """Each image with its name. A folder without images stays, to be reported in its turn."""
+def _gather(
+    sources: list[str], pasted: bool, by_hand: bool
+) -> Iterator[str | tuple[str, ImageSource]]:
+    """Each path, or name and image. A folder without images stays, to be reported in its turn."""
     if pasted:
         if not (image := clipboard.paste_image()):
             raise ImageError("the clipboard holds no image")
@@ -108,7 +118,7 @@ def _gather(sources: list[str], pasted: bool, by_hand: bool) -> Iterator[tuple[s
             yield source, sys.stdin.buffer.read()
             continue
         inside = images_in(Path(source), by_hand) if Path(source).is_dir() else []
-        yield from ((name, name) for name in inside or [source])
+        yield from inside or [source]
 
 
 def _encoded(row: Row) -> bytes:

@@ -32,5 +32,9 @@ class Layout(NamedTuple):
 
 def _doubt(result: Result) -> str:
     symbols = dict.fromkeys(result.tokens[number].text for number in result.doubtful_tokens)
-    check = f"check {'  '.join(list(symbols)[:4])}" if symbols else "check the layout, and that nothing is missing"
+    check = (
+        f"check {'  '.join(list(symbols)[:4])}"
+        if symbols
+        else "check the layout, and that nothing is missing"
+    )
     return f"unsure ({result.confidence:.0%}); {result.hint or check}"

@@ -21,6 +21,7 @@ def serve(
     ] = None,
     model: options.ModelName = "printed",
     jobs: options.Jobs = None,
+    provider: options.Provider = None,
 ) -> None:
     """Serve the web page and the HTTP API. Needs the extra 'all'."""
     with needs_extra("all", "the server"):

@@ -78,7 +78,9 @@ def _states(folder: Path, by_hand: bool) -> dict[str, tuple[int, int]]:
     return states
 
 
-def _saved(folder: Path, by_hand: bool, done: dict[str, tuple[int, int]]) -> Iterator[tuple[str, ImageSource]]:
+def _saved(
+    folder: Path, by_hand: bool, done: dict[str, tuple[int, int]]
+) -> Iterator[tuple[str, ImageSource]]:
     """New and rewritten images, each once it has stopped changing."""
     before = done.copy()
     while True:

@@ -103,7 +103,8 @@ def summarise(verdicts: list[Verdict], by_hand: bool = False) -> dict[str, Any]:
         "exact_match": _percent([v.exact_match for v in verdicts]),
         "exact_match_crohme": _percent(
             [
-                spelling.plain_tokens(v.label) == spelling.crohme_spelling(v.answer, v.answer_tokens)
+                spelling.plain_tokens(v.label)
+                == spelling.crohme_spelling(v.answer, v.answer_tokens)
                 for v in verdicts
                 if by_hand
             ]

@@ -58,9 +58,13 @@ def load_region(source: ImageSource, page: int | None = None, box: Box | None = 
                 if b"%PDF-" in start[:1024]:
                     return draw_page(stream, page, box)
                 if inkml.is_inkml(start):
-                    strokes = inkml.read_strokes(inkml.parse_inkml(stream.read(inkml.MAX_BYTES + 1)))
+                    strokes = inkml.read_strokes(
+                        inkml.parse_inkml(stream.read(inkml.MAX_BYTES + 1))
+                    )
                     return load_region(list(strokes.values()), page, box)
-                raise ImageError("not a PNG, JPEG, WebP, TIFF, BMP, GIF, PDF or InkML file") from None
+                raise ImageError(
+                    "not a PNG, JPEG, WebP, TIFF, BMP, GIF, PDF or InkML file"
+                ) from None
             # A JPEG then decodes its brightness alone.
             image.draft("L", None)
             return _region(image, page, box)

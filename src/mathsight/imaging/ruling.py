@@ -43,7 +43,9 @@ def without_ruling(image: Image.Image) -> Image.Image:
     floor, top = min(level, _FLOOR_SHARE * writing), int(ink.max())
     if top < 2 * floor:
         return image
-    table = np.interp(np.arange(256), (floor, 1.6 * floor, top + floor), (0, 1.6 * floor, top + floor))
+    table = np.interp(
+        np.arange(256), (floor, 1.6 * floor, top + floor), (0, 1.6 * floor, top + floor)
+    )
     return Image.fromarray(ink).point((table * 255 / top).clip(0, 255).astype(int).tolist())
 
 

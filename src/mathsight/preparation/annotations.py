@@ -47,7 +47,9 @@ def read_written(path: Path) -> Written:
         raise ImageError("the MathML and the symbols disagree") from error
     if symbols:
         raise ImageError("the MathML and the symbols disagree")
-    tokens = [token or symbol_token(label) for (token, _), (label, _) in zip(steps, found, strict=True)]
+    tokens = [
+        token or symbol_token(label) for (token, _), (label, _) in zip(steps, found, strict=True)
+    ]
     written = _raise_primes(Written(_tell_dots(tokens, truth_of(ink)), [t for _, t in found]))
     if not accepts(written.tokens):
         raise LatexError("outside the grammar")
@@ -70,7 +72,9 @@ def _symbols(ink: Element) -> dict[str, tuple[str, Trace]]:
     symbols = {}
     for group in ink.iterfind(".//{*}traceGroup[{*}traceView]"):
         link = group.find("{*}annotationXML")
-        names = [view.get("traceDataRef", "").lstrip("#") for view in group.iterfind("{*}traceView")]
+        names = [
+            view.get("traceDataRef", "").lstrip("#") for view in group.iterfind("{*}traceView")
+        ]
         if link is None or not strokes.keys() >= set(names):
             raise ImageError("a symbol lacks its strokes or its place in the MathML")
         trace = joined(strokes[name] - origin for name in names)

@@ -44,7 +44,9 @@ def typeset_metrics() -> dict[str, Metrics]:
     face = FACES["im2latex"]
     metrics = {}
     # The full stop shows where the baseline is.
-    for name, found in zip(names, locate([[".", n] for n in names], face, random.Random(0)), strict=True):
+    for name, found in zip(
+        names, locate([[".", n] for n in names], face, random.Random(0)), strict=True
+    ):
         if found is None:
             continue
         stop, *marks = found.page
@@ -121,5 +123,7 @@ def _sizes(tokens: list[str]) -> list[float]:
     for token in tokens:
         sizes.append(max(_SCRIPT_SIZE ** levels[-1], 0.45))
         state = state.after(token)
-        levels[state.depth :] = [levels[state.depth - 1] + (state.opener in _SHRINKING) if state.depth else 0]
+        levels[state.depth :] = [
+            levels[state.depth - 1] + (state.opener in _SHRINKING) if state.depth else 0
+        ]
     return sizes

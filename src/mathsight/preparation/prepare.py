@@ -93,7 +93,9 @@ def prepare(
 
     with ProcessPoolExecutor(settings.jobs) as pool:
         real: list[str] = []
-        cleaned = pool.map(partial(_clean_file, settings=replace(settings, hands=settings.hands[:1])), files)
+        cleaned = pool.map(
+            partial(_clean_file, settings=replace(settings, hands=settings.hands[:1])), files
+        )
         for formulas, reasons in track(cleaned, "Reading", len(files)):
             real += admit(formulas)
             dropped += reasons
@@ -128,7 +130,9 @@ def _report(kept: int, made: int, dropped: Counter[str]) -> dict[str, Any]:
 
 
 def _clean_file(path: Path, settings: Settings) -> tuple[list[str], Counter[str]]:
-    kept, dropped = clean(read_document(path), settings.limits, TEXT if settings.inline else DISPLAY)
+    kept, dropped = clean(
+        read_document(path), settings.limits, TEXT if settings.inline else DISPLAY
+    )
     return hand_prepare.plain_parts(kept) if settings.hands else kept, dropped
 
 

@@ -49,7 +49,9 @@ class PreparedSet:
         arrays = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
         for name in ("xs", "ys", "owners"):
             arrays[name] = np.diff(arrays[name], prepend=np.int16(0))
-        write_set(folder, {"format": FORMAT, "report": report, "vocabulary": self.vocabulary}, arrays)
+        write_set(
+            folder, {"format": FORMAT, "report": report, "vocabulary": self.vocabulary}, arrays
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "PreparedSet":

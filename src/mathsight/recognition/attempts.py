@@ -58,24 +58,33 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
         other = View(model, level, find_scale(model, level)).read(NARROW)
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
     view.refuse_prose()
-    views = [view]
-    # A reading of a formula may derail, but a page of something else is not worth more search.
-    if _support([view]) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
-        beam = WIDE if view.misses_ink() else NARROW
-        if beam is WIDE:
-            view.read(beam)
-        for factor in RETRY_SCALES:
-            if _support(views) < SURE:
-                views.append(View(model, view.ink, view.scale * factor).read(beam))
     by_hand = view.looks_handwritten()
     # Scrawl is read with little fluency, but its thin lines tell it from a photograph.
     is_scrawl = (by_hand or model.manifest.handwriting) and is_line_work(view.ink)
+    if by_hand and is_scrawl:
+        views = [view if view.attempts else view.read(NARROW, cut=True)]
+    else:
+        views = _retried(view)
     if not any(view.is_formula() or (is_scrawl and view.attempts) for view in views):
         raise ImageError(
             "no formula was found; if this is a page or a photograph, crop it to one formula"
             + f"; {HINT}" * by_hand
         )
     return [Answer(_mended(a.attempt, model.em), a.support, tag, by_hand) for a in _pool(views)]
+
+
+def _retried(view: View) -> list[View]:
+    """The view, and while unsure those at neighbouring scales."""
+    model, views = view.model, [view]
+    # A reading of a formula may derail, but a page of something else is not worth more search.
+    if _support(views) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
+        beam = WIDE if view.misses_ink() else NARROW
+        if beam is WIDE:
+            view.read(beam)
+        for factor in RETRY_SCALES:
+            if _support(views) < SURE:
+                views.append(View(model, view.ink, view.scale * factor).read(beam))
+    return views
 
 
 def _mended(attempt: Attempt, em: float) -> Attempt:

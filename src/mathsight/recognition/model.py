@@ -11,7 +11,7 @@ import numpy as np
 import onnxruntime
 from numpy.typing import NDArray
 
-from mathsight.errors import ModelError
+from mathsight.errors import ModelError, SetupError
 from mathsight.imaging.scaling import Pixels
 from mathsight.latex.tokens import VOCABULARY
 
@@ -20,6 +20,8 @@ SHIPPED = ("printed", "handwritten")
 GRAPHS = ("gauge.onnx", "encoder.onnx", "decoder.onnx")
 FAST_GRAPHS = {"encoder.onnx": "encoder.int8.onnx", "decoder.onnx": "decoder.int8.onnx"}
 """Copies that are run in place of the graphs, if the manifest says that there are any."""
+PROVIDER_VARIABLE = "MATHSIGHT_PROVIDER"
+_CPU = "CPUExecutionProvider"
 _MANIFEST = "model.json"
 _MODELS = Path(__file__).parent.parent / "models"
 
@@ -68,16 +70,20 @@ class Manifest:
 class Model:
     """The graphs of a model folder, ready to run."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, provider: str | None = None) -> None:
         self.manifest = Manifest.load(folder)
         self.em: float = self.manifest.architecture["em"]
         self.vocabulary = self.manifest.vocabulary
         self.ids = {token: number for number, token in enumerate(self.vocabulary)} | {"": 0}
         self.mask = cache(self._mask)
-        names = (
-            FAST_GRAPHS.get(name, name) if self.manifest.quantised else name for name in GRAPHS
+        gauge, encoder, decoder = (
+            folder / (FAST_GRAPHS.get(name, name) if self.manifest.quantised else name)
+            for name in GRAPHS
         )
-        self._gauge, self._encoder, self._decoder = (_session(folder / name) for name in names)
+        # The other graphs are too small to repay a trip to a GPU, which has no use for eight bits.
+        provider = _full_name(provider or os.environ.get(PROVIDER_VARIABLE) or _CPU)
+        self._encoder = _session(encoder if provider == _CPU else folder / GRAPHS[1], provider)
+        self._gauge, self._decoder = _session(gauge), _session(decoder)
 
     def _mask(self, allowed: frozenset[str]) -> Array:
         """One for each token of the vocabulary that is in `allowed`, and zero for the others."""
@@ -98,11 +104,23 @@ class Model:
         return outputs
 
 
-def _session(path: Path) -> onnxruntime.InferenceSession:
+def _full_name(provider: str) -> str:
+    """ONNX Runtime's name for a provider such as `cuda`, or `SetupError` if it lacks that."""
+    names: list[str] = onnxruntime.get_available_providers()
+    short = {name.removesuffix("ExecutionProvider").lower(): name for name in names}
+    if provider not in names and provider.lower() not in short:
+        raise SetupError(f"this onnxruntime has no provider '{provider}', only: {', '.join(short)}")
+    return short.get(provider.lower(), provider)
+
+
+def _session(path: Path, provider: str = _CPU) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
     try:
-        return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+        session = onnxruntime.InferenceSession(path, options, providers=[provider])
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
         raise ModelError(f"{path}: cannot be loaded ({error})") from error
+    if provider not in session.get_providers():
+        raise SetupError(f"{provider} did not start; check its drivers")
+    return session

@@ -30,11 +30,13 @@ _HANDWRITING_PIXELS = 3_200_000
 class Reader:
     """Reads formulas with one model: `"printed"`, `"handwritten"`, or the path of a model folder.
 
-    Any number of threads may share one.
+    `provider` names one of ONNX Runtime's, such as `"cuda"`. Any number of threads may share one.
     """
 
-    def __init__(self, model: str | os.PathLike[str] = "printed") -> None:
-        self.model = Model(model_folder(model))
+    def __init__(
+        self, model: str | os.PathLike[str] = "printed", provider: str | None = None
+    ) -> None:
+        self.model = Model(model_folder(model), provider)
 
     def read(
         self, source: ImageSource, *, page: int | None = None, box: Box | None = None

@@ -1,10 +1,9 @@
 """Beam search under the grammar.
 
 Paths advance one symbol at a time, and those that differ only in spacing are merged. A path that
-falls far behind is dropped, so the beam holds one path for as long as the model is sure.
+falls far behind is dropped, and one that rejoins a better one rides on it, so the beam holds one
+path wherever the model is sure.
 """
-
-from __future__ import annotations
 
 import math
 from typing import NamedTuple
@@ -17,9 +16,12 @@ from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.tokens import COLUMNS, END
 from mathsight.recognition.boxes import span_contents
 from mathsight.recognition.model import Array, Model
+from mathsight.recognition.paths import CORNER, Path, Step, pooled, rejoined
 
 MAX_TOKENS = 1500
-_CORNER = (0, 0)
+_MOST_SPACES = 10
+"""In a row. The decoder can lose count in a long gap, which is measured afterwards."""
+_LOST = -6.0
 # Alignment is spacing too.
 _MERGED = {token: "<|c>" if "|" in token else "<c>" for token in COLUMNS}
 
@@ -41,28 +43,6 @@ class Reading(NamedTuple):
     """Of these symbols, with any spacing."""
 
 
-class _Step(NamedTuple):
-    """A token, linked to those before it."""
-
-    token: str = ""
-    probability: float = 1.0
-    place: tuple[int, int] = _CORNER
-    box: Array | None = None
-    earlier: _Step | None = None
-
-
-class _Path(NamedTuple):
-    """An answer so far."""
-
-    score: float
-    origin: int
-    """Which path of the beam it continues."""
-    last: _Step
-    state: State
-    recurrent: tuple[Array, ...]
-    """The decoder's `context`, `h`, `c` and `visited`, each as a batch of one."""
-
-
 class _Decoding:
     """One search of one image."""
 
@@ -75,12 +55,14 @@ class _Decoding:
         _, rows, columns, _ = memory["features"].shape
         self.steps_left = min(MAX_TOKENS, 20 + rows * columns)
 
-    def advance(self, paths: list[_Path], floor: float) -> list[_Path]:
+    def advance(self, paths: list[Path], floor: float) -> list[Path]:
         """The best ways to add any spaces and then one other token, best first."""
-        arrived: dict[tuple[int, str], list[_Path]] = {}
-        while paths and self.steps_left:
+        arrived: dict[tuple[int, str], list[Path]] = {}
+        for spaces_left in range(_MOST_SPACES, -1, -1):
+            if not (paths and self.steps_left):
+                break
             self.steps_left -= 1
-            extended, paths = self._extend(paths, floor), []
+            extended, paths = self._extend(paths, floor, spaces_left > 0), []
             for path in extended:
                 token = path.last.token
                 if token in SPACE_TOKENS:
@@ -89,9 +71,9 @@ class _Decoding:
                     arrived.setdefault((path.origin, _MERGED.get(token, token)), []).append(path)
                     floor = max(floor, path.score - self.beam.reach)
             paths = _best(paths, floor, self.beam.width)
-        return _best([*map(_merged, arrived.values())], floor, self.beam.width)
+        return _best([*map(pooled, arrived.values())], floor, self.beam.width)
 
-    def _extend(self, paths: list[_Path], floor: float) -> list[_Path]:
+    def _extend(self, paths: list[Path], floor: float, may_space: bool) -> list[Path]:
         """Run the decoder once, and add to each path each of its likely tokens."""
         model, inputs, reach = self.model, self.inputs, self.beam.reach
         recurrent = paths[0].recurrent
@@ -100,11 +82,15 @@ class _Decoding:
         inputs["context"], inputs["h"], inputs["c"], inputs["visited"] = recurrent
         inputs["marks"] = np.array([self._marks(path) for path in paths], np.int64)
         joint, places, boxes, contexts, h, c, visited = model.step(inputs)
-        extended: list[_Path] = []
+        extended: list[Path] = []
+        totals = np.add.reduce(joint, 1, initial=1e-30)
+        if not may_space:
+            totals[:, self.spaces] = 0
+            totals /= totals.sum(axis=1, keepdims=True)
         for row, path in enumerate(paths):
-            chances = (joint[row].sum(axis=0) + 1e-30) * model.mask(path.state.allowed())
+            chances = totals[row] * model.mask(path.state.allowed())
             # A space too unlikely to follow casts no doubt on the symbols.
-            unlikely = sum(p for p in chances[self.spaces].tolist() if p < self.least)
+            unlikely = sum([p for p in chances.take(self.spaces).tolist() if p < self.least])
             base, one, left = (
                 path.score - math.log1p(-unlikely),
                 slice(row, row + 1),
@@ -112,40 +98,45 @@ class _Decoding:
             )
             for _ in range(self.beam.width):
                 number = int(chances.argmax())
-                probability, chances[number] = min(float(chances[number]), 1.0), 0
+                probability, chances[number] = min(chances.item(number), 1.0), 0
                 if not probability or (score := base + math.log(probability)) < floor:
                     break
-                token, cell = model.vocabulary[number], joint[row, :, number].argmax()
+                token, cell = model.vocabulary[number], int(joint[row, :, number].argmax())
                 if token in SPACE_TOKENS and probability < self.least and extended:
                     continue
                 state = path.state.after(token, len(self.trodden))
                 self.trodden.append(place := tuple(places[row, cell].tolist()))
-                step = _Step(token, probability, place, boxes[row, cell], path.last)
+                step = Step(token, probability, place, boxes[row, cell], path.last)
                 recurrent = contexts[one, cell], h[one], c[one], visited[one]
-                extended.append(_Path(score, path.origin, step, state, recurrent))
+                extended.append(Path(score, path.origin, step, state, recurrent, path.riders))
                 floor, left = max(floor, score - reach), left - probability
                 if base + math.log(max(left, 1e-30)) < floor:
                     break
         return extended
 
-    def _marks(self, path: _Path) -> tuple[int, ...]:
+    def _marks(self, path: Path) -> tuple[int, ...]:
         last, state, ids = path.last, path.state, self.model.ids
-        before = last.earlier.place if last.earlier else _CORNER
-        anchor = self.trodden[state.anchor] if state.anchor >= 0 else _CORNER
+        before = last.earlier.place if last.earlier else CORNER
+        anchor = self.trodden[state.anchor] if state.anchor >= 0 else CORNER
         return ids[last.token], ids[state.opener], *last.place, *before, *anchor
 
 
-def search(model: Model, memory: dict[str, Array], beam: Beam) -> list[Reading]:
-    """The best finished readings, best first; none if the decoder did not reach an end."""
+def search(model: Model, memory: dict[str, Array], beam: Beam, cut: bool = False) -> list[Reading]:
+    """The best finished readings, best first; none if the decoder did not reach an end.
+
+    With `cut`, a reading ends at the first place where it may once it has become unlikely.
+    """
     _, rows, columns, depth = memory["features"].shape
     width = model.manifest.architecture["state_width"]
     shapes = (1, depth), (1, width), (1, width), (1, rows, columns)
-    paths = [_Path(0.0, 0, _Step(), State(), tuple(np.zeros(s, np.float32) for s in shapes))]
+    paths = [Path(0.0, 0, Step(), State(), tuple(np.zeros(s, np.float32) for s in shapes))]
     decoding, floor = _Decoding(model, memory, beam), -math.inf
-    finished: list[_Path] = []
+    finished: list[Path] = []
     while paths and len(finished) < 2 * beam.width:
         advanced, paths = decoding.advance(paths, floor), []
-        for path in advanced:
+        for path in rejoined(advanced, beam.width - 1) if len(advanced) > 1 else advanced:
+            if cut and path.score < _LOST and END in path.state.allowed() - {path.last.token}:
+                path = path._replace(last=path.last._replace(token=END, earlier=path.last))
             if path.last.token == END:
                 finished.append(path)
                 # An early end is cheap, so what goes on past it gets more room.
@@ -154,33 +145,18 @@ def search(model: Model, memory: dict[str, Array], beam: Beam) -> list[Reading]:
                 paths.append(
                     path if path.origin == len(paths) else path._replace(origin=len(paths))
                 )
-    return sorted(map(_reading, finished), key=lambda reading: -reading.log_probability)
+    answers = sorted((a for path in finished for a in path.answers()), key=lambda a: -a[0])
+    return [_reading(*answer) for answer in answers[: 2 * beam.width]]
 
 
-def _best(paths: list[_Path], floor: float, width: int) -> list[_Path]:
+def _best(paths: list[Path], floor: float, width: int) -> list[Path]:
     kept = [path for path in paths if path.score >= floor]
     return sorted(kept, key=lambda path: -path.score)[:width] if len(kept) > 1 else kept
 
 
-def _merged(paths: list[_Path]) -> _Path:
-    """The likeliest spacing, with the probability of all."""
-    if len(paths) == 1:
-        return paths[0]
-    best = max(paths, key=lambda path: path.score)
-    share = sum(math.exp(path.score - best.score) for path in paths)
-    last = best.last._replace(probability=min(best.last.probability * share, 1.0))
-    return best._replace(score=best.score + math.log(share), last=last)
-
-
-def _reading(path: _Path) -> Reading:
-    steps = []
-    step = path.last
-    while step.earlier:
-        steps.append(step)
-        step = step.earlier
-    steps.reverse()
+def _reading(score: float, steps: list[Step]) -> Reading:
     centres = np.array([step.place[::-1] * 2 for step in steps])
     boxes = (centres + np.sinh(np.array([step.box for step in steps]).clip(-8, 8))) * CELL
     tokens = [step.token for step in steps]
     span_contents(tokens, boxes)
-    return Reading(tokens, [step.probability for step in steps], boxes, path.score)
+    return Reading(tokens, [step.probability for step in steps], boxes, score)

@@ -44,9 +44,9 @@ class View:
         self.memory = model.encode(self.image)
         self.attempts: list[Attempt] = []
 
-    def read(self, beam: Beam) -> "View":
+    def read(self, beam: Beam, cut: bool = False) -> "View":
         """Search, and keep the readings in place of any earlier ones."""
-        readings = search(self.model, self.memory, beam)
+        readings = search(self.model, self.memory, beam, cut)
         readings[:1] = [read_on(self.model, self.image, best) for best in readings[:1]]
         self.attempts = [
             Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))

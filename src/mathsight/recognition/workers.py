@@ -9,6 +9,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
+from itertools import islice
 from multiprocessing.connection import wait
 from typing import NamedTuple, TypeVar
 
@@ -23,8 +24,8 @@ from mathsight.recognition.result import Result
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 _MOST_BY_DEFAULT = 8
-_AHEAD = 8
-"""Jobs in hand for each process, so that one slow image does not idle the others."""
+_CHUNK, _AHEAD = 6, 4
+"""Items sent at once, and chunks in hand for each process, so that a slow one idles no other."""
 
 
 class Row(NamedTuple):
@@ -103,13 +104,18 @@ def in_order(
         yield from map(work, items)
         return
     pool = start_pool(jobs, model)
-    pending: deque[Future[Outcome]] = deque()
+    pending: deque[Future[list[Outcome]]] = deque()
+    stream = iter(items)
     try:
-        for item in items:
-            pending.append(pool.submit(work, item))
+        while chunk := list(islice(stream, _CHUNK)):
+            pending.append(pool.submit(_each, work, chunk))
             if len(pending) > _AHEAD * jobs:
-                yield pending.popleft().result()
+                yield from pending.popleft().result()
         while pending:
-            yield pending.popleft().result()
+            yield from pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _each(work: Callable[[Item], Outcome], items: list[Item]) -> list[Outcome]:
+    return [work(item) for item in items]

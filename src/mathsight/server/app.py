@@ -37,7 +37,9 @@ _REFUSALS: dict[int | str, dict[str, Any]] = {
         503: "The queue is full.",
     }.items()
 }
-Upload = Annotated[UploadFile, File(description="A PNG, JPEG, WebP, TIFF, BMP, GIF, PDF or InkML file.")]
+Upload = Annotated[
+    UploadFile, File(description="A PNG, JPEG, WebP, TIFF, BMP, GIF, PDF or InkML file.")
+]
 
 
 def create_app(pool: Pool) -> FastAPI:

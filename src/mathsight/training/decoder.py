@@ -11,14 +11,10 @@ from torch import Tensor, nn
 
 from mathsight.latex import symbols as sym
 from mathsight.latex import tokens as tok
+from mathsight.training import moves
 from mathsight.training.architecture import Architecture
 from mathsight.training.lstm import PeepholeLstm
 
-# Distances in cells at which a move falls into the next bucket.
-_ROW_STEPS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 22)
-_COLUMN_STEPS = (1, 2, 3, 4, 5, 6, 7, 8, 9, 11, 14, 18, 24, 33, 48, 72)
-_FAR = 72
-_MOVE_WIDTH = 32
 _HIDDEN_WIDTH = 256
 _HEADS = 2
 """The first head chooses the cell. The second takes a soft glance, for context."""
@@ -44,38 +40,6 @@ class Trail(NamedTuple):
     before: Tensor
     anchor: Tensor
     """Where the opener, or the current line of a grid, was read."""
-
-
-class _Moves(nn.Module):
-    """Embeds the displacement between two places."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.rows = nn.Embedding(2 * len(_ROW_STEPS) + 1, _MOVE_WIDTH)
-        self.columns = nn.Embedding(2 * len(_COLUMN_STEPS) + 1, _MOVE_WIDTH)
-
-    def forward(self, move: Tensor) -> Tensor:
-        # One table by distance, which is a constant when reading, takes the fewest operations.
-        rows, columns = (_TABLES[steps].to(move.device) for steps in (_ROW_STEPS, _COLUMN_STEPS))
-        table = torch.cat([self.rows(rows), self.columns(columns)])
-        entries = move.clamp(-_FAR, _FAR) + move.new_tensor([_FAR, 3 * _FAR + 1])
-        return nn.functional.embedding(entries, table).sum(-2)
-
-
-def _table(steps: tuple[int, ...]) -> Tensor:
-    distances = torch.arange(-_FAR, _FAR + 1)
-    return len(steps) + distances.sign() * torch.bucketize(
-        distances.abs(), torch.tensor(steps), right=True
-    )
-
-
-_TABLES: dict[tuple[int, ...], Tensor] = {
-    steps: _table(steps) for steps in (_ROW_STEPS, _COLUMN_STEPS)
-}
-
-
-def _bucket(distance: Tensor, steps: tuple[int, ...]) -> Tensor:
-    return _TABLES[steps].to(distance.device)[distance.clamp(-_FAR, _FAR) + _FAR]
 
 
 class _TokenTable(nn.Module):
@@ -116,20 +80,19 @@ class Decoder(nn.Module):
         draws = torch.tensor([token not in tok.STRUCTURAL for token in vocabulary])
         self.register_buffer("draws", draws.float(), False)
         self.tokens = _TokenTable(vocabulary, a.token_width, 0.4)
-        self.openers = nn.Embedding(len(vocabulary), _MOVE_WIDTH)
-        self.moves = nn.ModuleList(_Moves() for _ in range(4))
-        inputs = a.token_width + features + 3 * _MOVE_WIDTH
+        self.openers = nn.Embedding(len(vocabulary), moves.WIDTH)
+        self.moves = nn.ModuleList(moves.Moves() for _ in range(4))
+        inputs = a.token_width + features + 3 * moves.WIDTH
         self.lstm = PeepholeLstm(inputs, a.state_width, 1, a.peepholes)
 
         self.key = nn.Linear(features, _HEADS * a.key_width, bias=False)
-        buckets = [2 * len(steps) + 1 for steps in (_ROW_STEPS, _COLUMN_STEPS)]
-        self.query_parts = [a.key_width, *buckets, *buckets, 1]
+        self.query_parts = [a.key_width, moves.BIASES, 1]
         self.query = nn.Linear(a.state_width, _HEADS * sum(self.query_parts))
         if a.scorer == "mlp":
             self.scorer = nn.Parameter(torch.randn(a.key_width) / a.key_width**0.5)
 
         self.from_state = nn.Linear(a.state_width + features, a.output_width)
-        self.from_cell = nn.Linear(features + 2 * _MOVE_WIDTH, a.output_width, bias=False)
+        self.from_cell = nn.Linear(features + 2 * moves.WIDTH, a.output_width, bias=False)
         self.hidden = nn.Linear(a.output_width, _HIDDEN_WIDTH)
         self.norm = nn.LayerNorm(_HIDDEN_WIDTH)
         self.outputs = _TokenTable(vocabulary, _HIDDEN_WIDTH, 0.01)
@@ -144,43 +107,37 @@ class Decoder(nn.Module):
 
     def advance(self, trail: Trail, state: tuple[Tensor, Tensor] | None) -> tuple[Tensor, Tensor]:
         """Feed the LSTM; give its output at every step and its last cell state."""
+        outputs, cell = self.lstm(self.inputs(trail).transpose(0, 1), state)
+        return outputs.transpose(0, 1), cell
+
+    def inputs(self, trail: Trail) -> Tensor:
+        """What the LSTM is fed."""
         parts = [
             nn.functional.embedding(trail.token, self.tokens()),
             self.openers(trail.opener),
             trail.context,
-            self.moves[0](trail.place - trail.before),
-            self.moves[1](trail.place - trail.anchor),
+            moves.embedded(self.moves[:2], trail.place - trail.before, trail.place - trail.anchor),
         ]
-        outputs, cell = self.lstm(torch.cat(parts, -1).transpose(0, 1), state)
-        return outputs.transpose(0, 1), cell
+        return torch.cat(parts, -1)
 
     def footprint(self, memory: Memory, trail: Trail) -> Tensor:
         """The cells that the last token used up, as (batch, steps, rows, columns)."""
-        down, across = ((1 - 0.65 * d.abs()).clamp(min=0) for d in _distances(memory, trail.place))
-        return (down * self.draws[trail.token][..., None])[..., None] * across[..., None, :]
+        draws = nn.functional.embedding(trail.token, self.draws[:, None])
+        return moves.nearness(memory.features, trail.place, trail.anchor) * draws[..., None]
 
     def attend(
         self, memory: Memory, trail: Trail, output: Tensor, visited: Tensor
     ) -> tuple[Tensor, Tensor]:
         """The log-probability of looking at each cell, and the state joined with the glance."""
-        asked = (
-            self.query(output).reshape(output.shape[0], output.shape[1], _HEADS, -1).transpose(1, 2)
-        )
-        query, *tables, shyness = asked.split(self.query_parts, -1)
+        asked = self.query(output).reshape(len(output), -1, _HEADS, sum(self.query_parts))
+        query, tables, shyness = asked.transpose(1, 2).split(self.query_parts, -1)
         if self.architecture.scorer == "mlp":
             hidden = (query[..., None, :] + memory.keys.transpose(2, 3)[:, :, None]).tanh()
             scores = (hidden @ self.scorer[:, None])[..., 0]
         else:
             scores = query * self.architecture.key_width**-0.5 @ memory.keys
-        distances = (*_distances(memory, trail.place), *_distances(memory, trail.anchor))
-        biases = [
-            table.float().gather(-1, _bucket(distance, steps)[:, None].expand(-1, _HEADS, -1, -1))
-            for table, distance, steps in zip(
-                tables, distances, (_ROW_STEPS, _COLUMN_STEPS) * 2, strict=True
-            )
-        ]
-        bias = (biases[0] + biases[2])[..., None] + (biases[1] + biases[3])[..., None, :]
-        scores = bias.flatten(3) + scores + shyness * visited.clamp(max=1).flatten(2)[:, None]
+        bias = moves.biases(tables.float(), memory.features, trail.place, trail.anchor)
+        scores = (bias + shyness[..., None] * visited.clamp(max=1)[:, None]).flatten(3) + scores
         choice, glance = scores.unbind(1)
         glimpse = glance.softmax(-1) @ memory.features.flatten(1, 2)
         return choice.log_softmax(-1), torch.cat([output, glimpse], -1)
@@ -193,27 +150,18 @@ class Decoder(nn.Module):
         A box is the distances in cells from the cell's centre to its left, top, right and bottom,
         through `asinh`.
         """
-        seen = torch.cat([context, self.moves[2](move), self.moves[3](offset)], -1)
+        seen = torch.cat([context, moves.embedded(self.moves[2:], move, offset)], -1)
         hidden = self.norm(
             self.hidden((self.from_state(summary) + self.from_cell(seen)).relu()).relu()
         )
         return nn.functional.linear(hidden, self.outputs()).float(), self.box(hidden).float()
 
 
-def _distances(memory: Memory, place: Tensor) -> tuple[Tensor, Tensor]:
-    """How far each row, and each column, lies from `place`."""
-    _, rows, columns, _ = memory.features.shape
-    return (
-        torch.arange(rows, device=place.device) - place[..., :1],
-        torch.arange(columns, device=place.device) - place[..., 1:],
-    )
-
-
 def place_of(memory: Memory, cell: Tensor) -> Tensor:
     """The (row, column) of cells numbered row by row."""
     columns = memory.features.shape[2]
-    row = torch.div(cell, columns, rounding_mode="trunc")
-    return torch.stack([row, cell - row * columns], -1)
+    row = torch.div(cell[..., None], columns, rounding_mode="trunc")
+    return torch.cat([row, cell[..., None] - row * columns], -1)
 
 
 def features_at(memory: Memory, cell: Tensor) -> Tensor:

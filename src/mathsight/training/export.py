@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from mathsight.imaging.scaling import Pixels
 from mathsight.recognition.model import GRAPHS, Manifest
 from mathsight.training.architecture import Architecture
-from mathsight.training.decoder import Memory, Trail, features_at, place_of
+from mathsight.training.decoder import Memory, Trail, place_of
 from mathsight.training.network import Network
 from mathsight.training.quantisation import quantise
 
@@ -48,39 +48,32 @@ class _Step(_Graph):
     def forward(self, features: Tensor, keys: Tensor, *state: Tensor) -> tuple[Tensor, ...]:
         decoder, memory = self.network.decoder, Memory(features, keys)
         marks, context, h, c, visited = state
-        token, opener, place, before, anchor = (
-            marks[:, 0],
-            marks[:, 1],
-            marks[:, 2:4],
-            marks[:, 4:6],
-            marks[:, 6:],
-        )
-        parts = token, opener, context, place, before, anchor
-        output, c = decoder.advance(
-            Trail._make(part[:, None] for part in parts), (h[None], c[None])
-        )
-        # The readings share their image, so attention takes them as the steps of one batch row.
-        trail = Trail._make(part[None] for part in parts)
-        visited = visited + decoder.footprint(memory, trail)[0]
-        attention, summary = decoder.attend(memory, trail, output.transpose(0, 1), visited[None])
+        # The readings are the LSTM's batch, and since they share their image, attention's steps.
+        token, opener, place, before, anchor = marks[None].split([1, 1, 2, 2, 2], -1)
+        trail = Trail(token.squeeze(2), opener.squeeze(2), context[None], place, before, anchor)
+        output, c = decoder.lstm(decoder.inputs(trail), (h[None], c[None]))
+        visited = visited + decoder.footprint(memory, trail)
+        attention, summary = decoder.attend(memory, trail, output, visited)
+        flat = features.reshape(-1, decoder.architecture.channels[-1])
         if decoder.architecture.attention == "hard":
             weights, cells = attention[0].topk(TOP_CELLS)
-            contexts = features_at(memory, cells.reshape(1, -1)).reshape(
-                -1, TOP_CELLS, context.shape[1]
-            )
+            contexts = nn.functional.embedding(cells, flat)
         else:
             weights, cells = attention[0].topk(1)
-            contexts = (attention.exp() @ features.flatten(1, 2)).transpose(0, 1)
+            contexts = (attention.exp() @ flat).transpose(0, 1)
         places = place_of(memory, cells)
-        logits, boxes = decoder.emit(
-            summary.transpose(0, 1), contexts, places - place[:, None], places - anchor[:, None]
-        )
+        summary, place, anchor = (part.transpose(0, 1) for part in (summary, place, anchor))
+        logits, boxes = decoder.emit(summary, contexts, places - place, places - anchor)
         joint = weights.softmax(-1)[..., None] * logits.softmax(-1)
-        return joint, places, boxes, contexts, output[:, 0], c[0], visited
+        return joint, places, boxes, contexts, output.squeeze(0), c.squeeze(0), visited.squeeze(0)
 
 
 def export(
-    network: Network, folder: Path, samples: int, images: Sequence[Pixels] = (), handwriting: bool = False
+    network: Network,
+    folder: Path,
+    samples: int,
+    images: Sequence[Pixels] = (),
+    handwriting: bool = False,
 ) -> None:
     """Write a model folder. Given typical inputs, it also gets the faster eight-bit graphs."""
     network = network.cpu().eval()
@@ -114,7 +107,13 @@ def export(
         (folder / name).write_bytes(graph)
     if images:
         quantise(folder, images)
-    Manifest(asdict(architecture), network.vocabulary, samples, quantised=bool(images), handwriting=handwriting).save(folder)
+    Manifest(
+        asdict(architecture),
+        network.vocabulary,
+        samples,
+        quantised=bool(images),
+        handwriting=handwriting,
+    ).save(folder)
 
 
 def _trace(

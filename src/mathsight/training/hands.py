@@ -171,7 +171,9 @@ def _distorted(written: Written, rng: random.Random) -> Trace:
         points += rng.uniform(0, 0.055) * unit * np.sin(waves + phases)
 
     width = float(np.ptp(points[:, 0])) + 1
-    points[:, 1] += rng.uniform(0, 0.15) * np.sin(points[:, 0] * rng.uniform(0.3, 1) + 7 * rng.random())
+    points[:, 1] += rng.uniform(0, 0.15) * np.sin(
+        points[:, 0] * rng.uniform(0.3, 1) + 7 * rng.random()
+    )
     stretch = min(log_uniform(rng, 0.75, 1.25), _WIDEST_EMS / width)
     tilt = rng.gauss(0, min(0.05, 0.3 / width))
     points[:] = points @ np.array([[stretch, tilt], [rng.gauss(0, 0.13) - tilt, 1]])

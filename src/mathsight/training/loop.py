@@ -78,7 +78,7 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
     if not curves:
         return None
     curves.close()
-    typical = [next(stream).images[0].numpy() for _ in range(_TYPICAL_IMAGES)]
+    typical = [next(stream).images[0].numpy() for _ in range(_TYPICAL_IMAGES * recipe.quantise)]
     by_hand = any(isinstance(source, HandSource) for source in sources) or bool(
         recipe.start and Manifest.load(model_folder(recipe.start)).handwriting
     )

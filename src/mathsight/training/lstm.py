@@ -123,7 +123,7 @@ class PeepholeLstm(nn.Module):
             hs, _, c = _OnnxLstm.apply(  # type: ignore[no-untyped-call]
                 x, weight, recurrent, biases, *state, self.peep, self.width, self.directions
             )
-            return hs.transpose(1, 2).flatten(2), c
+            return hs.squeeze(1) if self.directions == 1 else hs.transpose(1, 2).flatten(2), c
         runs = []
         for d, (h, c) in enumerate(zip(*state, strict=True)):
             inputs = nn.functional.linear(x, weight[d], bias[d])

@@ -49,6 +49,7 @@ class Recipe:
     seed: int = 0
     device: Literal["auto", "cpu", "cuda"] = "auto"
     precision: Literal["bfloat16", "float32"] = "bfloat16"
+    quantise: bool = True
     workers: Annotated[int, Field(ge=0)] = 0
 
     def left(self, step: int, core_seconds: float) -> float:

@@ -131,7 +131,9 @@ def _share_gradients(network: Network, counts: list[float]) -> list[float]:
     gradients = [(torch.zeros_like(p) if p.grad is None else p.grad).flatten() for p in parameters]
     flat = torch.cat([*gradients, gradients[0].new_tensor(counts)])
     distributed.all_reduce(flat)
-    *parts, _ = torch.split(flat / distributed.get_world_size(), [*map(len, gradients), len(counts)])
+    *parts, _ = torch.split(
+        flat / distributed.get_world_size(), [*map(len, gradients), len(counts)]
+    )
     for parameter, part in zip(parameters, parts, strict=True):
         parameter.grad = part.view_as(parameter)
     return flat[-len(counts) :].tolist()
