@@ -12,25 +12,22 @@ from pathlib import Path
 
 import numpy as np
 
-from mathsight import MathsightError
-from mathsight.evaluation.answers import load_input
+from mathsight import MathsightError, Reader
+from mathsight.evaluation.answers import find_labels, load_input
 from mathsight.evaluation.scoring import judge
-from mathsight.imaging.ink import find_ink
-from mathsight.labels import read_labels
 from mathsight.latex.writer import write_tokens
-from mathsight.recognition.attempts import find_answers
 from mathsight.recognition.confidence import confidence, evidence
-from mathsight.recognition.model import Model, model_folder
+from mathsight.recognition.model import model_folder
 
 
-def observe(model: Model, source: str) -> list[list[float]]:
+def observe(reader: Reader, source: str) -> list[list[float]]:
     """The evidence for each answer, followed by whether it is right."""
     folder, _, scale = source.partition("@")
-    labels, answers, facts = read_labels(Path(folder)), {}, {}
+    labels, answers, facts = find_labels(Path(folder)), {}, {}
     for name in labels:
         with suppress(MathsightError):
             grey = load_input(Path(folder) / name, float(scale or 1))
-            found = find_answers(model, find_ink(grey))
+            found = reader.answers(grey)[1]
             answers[name] = write_tokens(found[0].attempt.reading.tokens[:-1])[0]
             facts[name] = evidence(found[0], found)
     return [[*facts[v.name], v.symbol_match] for v in judge(labels, answers) if v.name in facts]
@@ -55,16 +52,18 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("model", type=model_folder)
     parser.add_argument("folders", nargs="+")
+    parser.add_argument("--measure", nargs="*", default=[], help="folders that are never fitted")
     options = parser.parse_args()
-    model = Model(options.model)
-    parts = {source: np.array(observe(model, source)) for source in options.folders}
+    reader = Reader(options.model)
+    parts = {source: np.array(observe(reader, source)) for source in options.folders}
     fitted = np.vstack([rows[_is_fitted(rows)] for rows in parts.values()])
     weights = fit(fitted[:, :-1], fitted[:, -1])
-    replace(model.manifest, calibration=tuple(weights.round(4))).save(options.model)
+    replace(reader.model.manifest, calibration=tuple(weights.round(4))).save(options.model)
     print(f"weights {weights.round(4)}")
 
     measured = {source: rows[~_is_fitted(rows)] for source, rows in parts.items()}
     measured["all"] = np.vstack([*measured.values()])
+    measured |= {source: np.array(observe(reader, source)) for source in options.measure}
     for source, rows in measured.items():
         chance = np.array([confidence(facts, weights) for facts in rows[:, :-1]])
         right = rows[:, -1] == 1

@@ -46,7 +46,7 @@ def reading_worker(head):
     """A worker that has loaded the model and is at work."""
     for process in head.children(recursive=True):
         with suppress(psutil.Error):
-            is_reading = "_read_batch" in " ".join(process.cmdline())
+            is_reading = "read_batch" in " ".join(process.cmdline())
             if is_reading and any("onnxruntime" in m.path for m in process.memory_maps()):
                 return process
     return None

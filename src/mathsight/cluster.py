@@ -46,12 +46,14 @@ def read_dataset(
         raise DataError(f"there is no column '{column}', only: {', '.join(names)}")
     if taken := set(names) & set(ANSWER.names) - {column}:
         raise DataError(f"the answers would replace the column '{min(taken)}'; rename it")
-    return images.map_batches(
-        _read_batch, batch_size=_BATCH, batch_format="pyarrow", fn_args=(column, model)
-    )
+
+    def read_batch(batch: Any) -> Any:
+        return _answered(batch, column, model)
+
+    return images.map_batches(read_batch, batch_size=_BATCH, batch_format="pyarrow")
 
 
-def _read_batch(batch: Any, column: str, model: str) -> Any:
+def _answered(batch: Any, column: str, model: str) -> Any:
     reader = shared_reader(model)
     rows = []
     for image in batch[column].to_pylist():

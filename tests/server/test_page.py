@@ -115,3 +115,44 @@ def test_a_phone_in_dark_mode(answered):
     answered.emulate_media(color_scheme="dark")
     assert answered.evaluate("document.documentElement.scrollWidth") <= 340
     expect(answered.locator("#rendered use").first).to_have_css("color", "rgb(236, 236, 245)")
+
+
+@pytest.mark.parametrize("pointer", ["mouse", "pen", "touch"])
+def test_the_pad_answers_after_each_stroke_and_undoes(page, pointer):
+    page.click("#write")
+    corner, session = page.locator("#pad").bounding_box(), page.context.new_cdp_session(page)
+
+    def write(*points):
+        events = [(0, points[0]), *((1, point) for point in points[1:]), (2, points[-1])]
+        for phase, (x, y) in events:
+            place = {"x": corner["x"] + x, "y": corner["y"] + y}
+            if pointer == "touch":
+                kind = ("touchStart", "touchMove", "touchEnd")[phase]
+                event = {"type": kind, "touchPoints": [place] * (phase < 2)}
+                session.send("Input.dispatchTouchEvent", event)
+            else:
+                kind = ("mousePressed", "mouseMoved", "mouseReleased")[phase]
+                event = place | {"type": kind, "button": "left", "pointerType": pointer}
+                session.send("Input.dispatchMouseEvent", event)
+
+    write((100, 90), (145, 88), (130, 125), (115, 165))
+    write((175, 128), (200, 127), (222, 129))
+    write((198, 105), (199, 130), (198, 152))
+    write((250, 112), (272, 140), (292, 165))
+    write((290, 112), (270, 140), (250, 166))
+    expect(page.locator("#latex")).to_have_value("7 + x")
+    page.click("#clear")
+    expect(page.locator("#answer")).to_be_hidden()
+    page.click("#undo")
+    expect(page.locator("#latex")).to_have_value("7 + x")
+    page.keyboard.press("Control+z")
+    page.keyboard.press("Control+z")
+    expect(page.locator("#pad polyline")).to_have_count(3)
+    expect(page.locator("#latex")).to_have_value("7+")
+
+
+def test_a_picture_of_handwriting_offers_the_other_model(page, examples):
+    page.set_input_files("#file", examples / "handwriting" / "note.jpg")
+    expect(page.locator("#status")).to_contain_text("tick Handwriting")
+    page.check("#handwritten")
+    expect(page.locator("#latex")).to_have_value(r"y = x^2 + \frac{3}{a}")

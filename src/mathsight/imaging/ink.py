@@ -11,11 +11,13 @@ from mathsight.errors import ImageError
 from mathsight.imaging.background import remove_background
 from mathsight.imaging.clutter import Box, Mask, between_slivers, inside_frame, is_tight
 from mathsight.imaging.ruling import without_ruling
+from mathsight.imaging.strokes import widened
 from mathsight.imaging.tilt import tilt
 
 _INK_LEVEL = 64
 _IS_INK = [level >= _INK_LEVEL for level in range(256)]
 _MOST_FRAMES = 2
+_MOST_THICKENING = 16
 
 
 class Ink(NamedTuple):
@@ -46,6 +48,17 @@ class Ink(NamedTuple):
         inner = _widened(_extent(part))
         shift = np.add(_widened(box)[:2], inner[:2]) @ _turn_back(self.degrees)
         return self._replace(image=part.crop(inner), corner=tuple(shift + self.corner))
+
+
+def thickened(ink: Ink, stroke: float) -> Ink:
+    """The ink with strokes of at least about this width."""
+    more = min(round(stroke - ink.stroke), _MOST_THICKENING)
+    if more < 1:
+        return ink
+    pad = (more + 1) // 2
+    image = Image.fromarray(widened(np.pad(np.asarray(ink.image), pad), more))
+    corner = ink.corner[0] - pad, ink.corner[1] - pad
+    return ink._replace(image=image, stroke=ink.stroke + more, corner=corner)
 
 
 def inked(image: Image.Image) -> Mask:

@@ -35,15 +35,20 @@ def drawn(trace: Trace, shape: tuple[int, int], pen: int) -> NDArray[np.uint8]:
     x, y, _ = np.rint(resampled(trace, 0.9)).astype(int).T
     ink = np.zeros(shape, np.uint8)
     ink[y, x] = 255
-    if pen % 2 == 0:
-        ink[1:] |= ink[:-1]
-        ink[:, 1:] |= ink[:, :-1]
+    return widened(ink, pen - 1)
+
+
+def widened(ink: NDArray[np.uint8], pixels: int) -> NDArray[np.uint8]:
+    """Make every line so many pixels wider, in place."""
+    if pixels % 2:
+        np.maximum(ink[1:], ink[:-1], out=ink[1:])
+        np.maximum(ink[:, 1:], ink[:, :-1], out=ink[:, 1:])
     # Growing by crosses and squares in turn gives an octagon.
-    for ring in range((pen - 1) // 2):
+    for ring in range(pixels // 2):
         before = ink.copy()
-        ink[1:] |= before[:-1]
-        ink[:-1] |= before[1:]
+        np.maximum(ink[1:], before[:-1], out=ink[1:])
+        np.maximum(ink[:-1], before[1:], out=ink[:-1])
         before = ink.copy() if ring % 2 else before
-        ink[:, 1:] |= before[:, :-1]
-        ink[:, :-1] |= before[:, 1:]
+        np.maximum(ink[:, 1:], before[:, :-1], out=ink[:, 1:])
+        np.maximum(ink[:, :-1], before[:, 1:], out=ink[:, :-1])
     return ink

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from mathsight.errors import ImageError, LatexError
 from mathsight.imaging import inkml
-from mathsight.imaging.strokes import Trace
 from mathsight.preparation.annotations import read_written
+from mathsight.preparation.cleaning import likeness
 from mathsight.preparation.hand_store import HandSet, Written
 from mathsight.preparation.hand_symbols import (
     Metrics,
@@ -35,20 +35,27 @@ def plain_parts(formulas: list[str]) -> list[str]:
 
 
 def gather(
-    files: list[Path], hands: list[Path], formulas: list[str], pool: Executor, dropped: Counter[str]
+    files: list[Path],
+    hands: list[Path],
+    formulas: list[str],
+    held_out: set[str],
+    pool: Executor,
+    dropped: Counter[str],
 ) -> HandSet:
     """The handwriting in `files`, and the `formulas` that its symbols and those of `hands` suit."""
     metrics = typeset_metrics()
     paths = [path for path in dict.fromkeys(files + hands) if is_inkml(path)]
-    read = {}
+    read, wanted = {}, set(files)
     outcomes = pool.map(partial(_read, metrics=metrics), paths, chunksize=200)
     for path, outcome in zip(paths, outcomes, strict=True):
         if isinstance(outcome, str):
             _log.warning("skipped %s: %s", path, outcome)
             dropped["unusable InkML"] += 1
+        elif likeness("\t".join(outcome.tokens)) in held_out and path in wanted:
+            dropped["held out"] += 1
         else:
             read[path] = outcome
-    symbols: list[tuple[str, Trace]] = [s for formula in read.values() for s in symbols_of(formula)]
+    symbols = [s for formula in read.values() for s in symbols_of(formula)]
     written = {token for token, _ in symbols}
     for path in hands:
         if not is_inkml(path):

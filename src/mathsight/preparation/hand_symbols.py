@@ -27,7 +27,7 @@ _SHRINKING = (tok.SUB, tok.SUP, r"\sqrt[")
 # Capitals that the public collections lack, and the symbols that are written like them.
 _STAND_INS = {"o": "O", "u": "U", "w": "W", "z": "Z"}
 _LARGEST_LONE = 0.6
-"""Operators and relations are smaller by hand than in print: this many ems, unless they are tall."""
+"""Operators and relations are narrower by hand than in print: at most this many ems."""
 
 
 class Metrics(NamedTuple):

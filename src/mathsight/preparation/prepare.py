@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
@@ -73,11 +73,16 @@ def prepare(
     files = list(source_files(sources))
     inked = [path for path in files if hand_prepare.is_inkml(path)]
     files = [path for path in files if not hand_prepare.is_inkml(path)]
-    settings = replace(settings, hands=list(source_files(settings.hands)) or inked)
+    hands = list(source_files(settings.hands)) or inked
+    if hands and (settings.variants or settings.grids or settings.copies > 1):
+        raise DataError(
+            "handwriting is varied as it is drawn, and takes no variants, grids or copies"
+        )
+    read = partial(_clean_file, by_hand=bool(hands))
     held_out = {
         likeness(formula)
         for path in source_files(settings.exclude)
-        for formula in _clean_file(path, Settings(hands=settings.hands[:1]))[0]
+        for formula in read(path, Limits(), DISPLAY)[0]
     }
     seen: set[str] = set()
 
@@ -93,14 +98,13 @@ def prepare(
 
     with ProcessPoolExecutor(settings.jobs) as pool:
         real: list[str] = []
-        cleaned = pool.map(
-            partial(_clean_file, settings=replace(settings, hands=settings.hands[:1])), files
-        )
+        style = TEXT if settings.inline else DISPLAY
+        cleaned = pool.map(partial(read, limits=settings.limits, style=style), files)
         for formulas, reasons in track(cleaned, "Reading", len(files)):
             real += admit(formulas)
             dropped += reasons
-        if settings.hands:
-            hand = hand_prepare.gather(inked, settings.hands, real, pool, dropped)
+        if hands:
+            hand = hand_prepare.gather(inked, hands, real, held_out, pool, dropped)
             report = _report(len(hand.written) + len(hand.unwritten), 0, dropped)
             hand.save(output, report)
             return report
@@ -129,11 +133,11 @@ def _report(kept: int, made: int, dropped: Counter[str]) -> dict[str, Any]:
     return {"kept": kept, "made": made, "dropped": reasons}
 
 
-def _clean_file(path: Path, settings: Settings) -> tuple[list[str], Counter[str]]:
-    kept, dropped = clean(
-        read_document(path), settings.limits, TEXT if settings.inline else DISPLAY
-    )
-    return hand_prepare.plain_parts(kept) if settings.hands else kept, dropped
+def _clean_file(
+    path: Path, limits: Limits, style: int, by_hand: bool
+) -> tuple[list[str], Counter[str]]:
+    kept, dropped = clean(read_document(path), limits, style)
+    return hand_prepare.plain_parts(kept) if by_hand else kept, dropped
 
 
 def _batches(formulas: list[str], size: int) -> list[list[str]]:

@@ -7,7 +7,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from mathsight.errors import ImageError
-from mathsight.imaging.ink import Ink, is_line_work, levelled
+from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
 from mathsight.recognition.columns import align_columns
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.likeness import appearance
@@ -20,6 +20,8 @@ from mathsight.recognition.view import Attempt, View
 
 NARROW, WIDE = Beam(3, 3.0), Beam(6, 7.0)
 RETRY_SCALES = (1.06, 0.94)
+PEN = 0.075
+"""Finer handwriting is thickened to this many ems."""
 SURE = 0.6
 """An answer with this much support ends the search."""
 _CLEARLY_BETTER = 1.5
@@ -45,6 +47,8 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     While unsure, try the ink turned level, a wider beam if ink is left, and neighbouring scales.
     """
     scale = find_scale(model, ink)
+    if model.manifest.handwriting and (thick := thickened(ink, PEN * model.em / scale)) is not ink:
+        ink, scale = thick, find_scale(model, thick)
     # A few lines tell a page of prose far sooner than a reading of all of it.
     if math.prod(ink.image.size) * scale**2 > _PAGE_EMS * model.em**2:
         for line in islice(text_lines(model, ink, scale), _SAMPLED_LINES):

@@ -49,7 +49,7 @@ class _Step(_Graph):
         decoder, memory = self.network.decoder, Memory(features, keys)
         marks, context, h, c, visited = state
         # The readings are the LSTM's batch, and since they share their image, attention's steps.
-        token, opener, place, before, anchor = marks[None].split([1, 1, 2, 2, 2], -1)
+        token, opener, place, before, anchor = torch.split(marks[None], [1, 1, 2, 2, 2], -1)
         trail = Trail(token.squeeze(2), opener.squeeze(2), context[None], place, before, anchor)
         output, c = decoder.lstm(decoder.inputs(trail), (h[None], c[None]))
         visited = visited + decoder.footprint(memory, trail)

@@ -46,7 +46,7 @@ class _Bank:
             token: float(np.median([_side(trace) for trace in traces[:300]]))
             for token, traces in self.examples.items()
         }
-        self.families = {}
+        self.families: dict[str, tuple[list[str], list[float]]] = {}
         for family in _FAMILIES:
             known = [token for token in family if token in self.examples]
             # Some capitals are counted with the small letters that stand in for them.
@@ -128,7 +128,7 @@ class HandSource:
     def _swapped(self, written: Written, rng: random.Random) -> Written:
         """A real layout, with other symbols by other writers in some of its places."""
         bank, rate = self.bank, rng.uniform(0.2, 0.7)
-        tokens, traces = map(list, written)
+        tokens, traces = [*written.tokens], [*written.traces]
         swaps = {
             token: bank.relative(token, rng)
             for token in dict.fromkeys(tokens)

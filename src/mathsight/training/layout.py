@@ -24,6 +24,11 @@ _PAIRED = {*sym.OPENERS, *sym.CLOSERS, "|", r"\|"}
 class _Box:
     """Strokes that move together, each with its token's index. The baseline is at y = 0."""
 
+    left: float
+    top: float
+    right: float
+    bottom: float
+
     def __init__(self, *parts: "_Box") -> None:
         self.marks: list[tuple[int, Trace]] = [mark for part in parts for mark in part.marks]
         sides = [(p.left, p.top, p.right, p.bottom) for p in parts] or [(0.0, -0.4, 0.1, 0.0)]

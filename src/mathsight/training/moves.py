@@ -60,7 +60,7 @@ def embedded(pair: Iterable[nn.Module], first: Tensor, second: Tensor) -> Tensor
 def nearness(features: Tensor, place: Tensor, anchor: Tensor) -> Tensor:
     """How much of each cell a glyph at `place` takes up, as (batch, steps, rows, columns)."""
     near = _NEARNESS.to(place.device)[_entries(features, place, anchor)]
-    down, across, _ = near.split([1, 1, 2], -2)
+    down, across, _ = torch.split(near, [1, 1, 2], -2)
     down, across = _on_grid(features, down, across)
     return down * across
 
@@ -69,13 +69,13 @@ def biases(tables: Tensor, features: Tensor, place: Tensor, anchor: Tensor) -> T
     """From (batch, heads, steps, `BIASES`), the bias of each cell by its distance from the two."""
     buckets = _BUCKETS.to(place.device)[_entries(features, place, anchor)][:, None]
     spread = tables[..., _SPREAD.to(place.device)]
-    parts = spread.gather(-1, torch.cat([buckets] * tables.shape[1], 1)).split([1, 1, 1, 1], -2)
+    parts = torch.split(spread.gather(-1, torch.cat([buckets] * tables.shape[1], 1)), [1] * 4, -2)
     down, across = _on_grid(features, parts[0] + parts[2], parts[1] + parts[3])
     return down + across
 
 
 def _entries(features: Tensor, place: Tensor, anchor: Tensor) -> Tensor:
-    """For every line of cells, where the tables hold its four distances: (batch, steps, 4, lines)."""
+    """Where the tables hold the four distances of each line of cells: (batch, steps, 4, lines)."""
     lines = torch.arange(features.shape[1] + features.shape[2], device=place.device)
     distances = lines - torch.cat([place, anchor], -1)[..., None]
     return distances.clamp(-_FAR, _FAR) + _ZEROS.to(place.device)[:, None]
