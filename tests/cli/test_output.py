@@ -5,8 +5,10 @@ import resource
 import shutil
 import subprocess
 import sys
+import time
 import zipfile
 
+import onnxruntime
 import pytest
 from PIL import Image
 
@@ -39,6 +41,29 @@ def test_a_run_goes_on_after_a_full_disk(cli, folder, tmp_path, options):
     for _ in range(2):
         assert cli("read", folder, *options, "--output", cut).returncode == 1
         assert cut.read_bytes() == whole.read_bytes()
+
+
+def test_a_run_goes_on_after_a_kill(cli, folder, tmp_path):
+    arguments = "read", *[folder] * 4, "--json", "--output", (file := tmp_path / "rows")
+    with subprocess.Popen([sys.executable, "-m", "mathsight", *arguments]) as process:
+        while not (file.exists() and file.stat().st_size):
+            time.sleep(0.005)
+        process.kill()
+    assert file.read_text().count("\n") < 180
+    cli(*arguments)
+    sources = [json.loads(line)["source"] for line in file.read_text().splitlines()]
+    assert sources == sorted(map(str, folder.iterdir())) * 4
+
+
+def test_a_provider_is_used_or_refused(cli, examples):
+    image = examples / "quadratic.png"
+    for provider in onnxruntime.get_available_providers():
+        assert (
+            cli("read", image, "--provider", provider).stdout == mathsight.read(image).latex + "\n"
+        )
+    done = cli("read", image, "--provider", "abacus")
+    assert (done.returncode, done.stdout) == (1, "")
+    assert "no provider 'abacus'" in done.stderr
 
 
 @pytest.mark.parametrize("options", [[], ["--json"], ["--format", "docx"]])

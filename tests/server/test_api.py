@@ -140,3 +140,15 @@ def test_schemathesis_finds_no_server_error(url, tmp_path):
     command += ["--max-examples", "40", "--seed", "1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
+
+
+def test_handwriting_is_read_from_a_file_or_from_strokes(client, examples):
+    upload = {"image": (examples / "handwriting" / "note.inkml").read_bytes()}
+    assert "handwritten" in client.post("/v1/read", files=upload).json()["hint"]
+    answer = client.post("/v1/read", files=upload, data={"model": "handwritten"}).json()
+    assert answer["latex"] == r"y = x^2 + \frac{3}{a}" and "hint" not in answer
+    assert client.post("/v1/read", files=upload, data={"model": "/etc"}).status_code == 422
+    strokes = [[[0, 0], [20, 24]], [[20, 0], [0, 24]]]
+    strokes.append([[24, -10], [29, -14], [33, -10], [25, 0], [35, 0]])
+    assert client.post("/v1/strokes", json={"strokes": strokes}).json()["latex"] == "x^2"
+    assert client.post("/v1/strokes", json={"strokes": [[[1]]]}).status_code == 422

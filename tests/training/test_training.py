@@ -97,6 +97,21 @@ def test_a_seed_fixes_the_weights(recipe, tmp_path):
     assert all((first / name).read_bytes() == (second / name).read_bytes() for name in GRAPHS)
 
 
+def test_core_minutes_end_a_run_at_a_rate_of_zero(recipe):
+    _, figures = run(replace(recipe, steps=10**6, core_minutes=0.05, quantise=False))
+    assert figures[-1]["learning_rate"] == 0
+    assert 3 <= torch.load(recipe.output / "checkpoint.pt")["core_seconds"] < 30
+
+
+def test_a_checkpoint_without_a_clock_goes_on(recipe):
+    run(replace(recipe, steps=2, quantise=False))
+    stored = torch.load(checkpoint := recipe.output / "checkpoint.pt")
+    del stored["core_seconds"]
+    torch.save(stored, checkpoint)
+    run(replace(recipe, steps=3, quantise=False))
+    assert torch.load(checkpoint)["samples"] > stored["samples"]
+
+
 def test_a_killed_run_resumes(prepared, tmp_path, cli):
     write_recipe(tmp_path / "recipe.toml", prepared, 100_000)
     command = [sys.executable, "-m", "mathsight", "train", "recipe.toml"]

@@ -10,6 +10,7 @@ MIN_CONTRAST = 12
 _LEVELS = np.arange(256)
 _FLAT_SHARE = 0.5
 _THUMBNAIL_SIDE, _WINDOW = 40, 13
+_SMOOTH_SIDE = 500
 _SPREADS_OF_INK = 7
 
 
@@ -57,6 +58,10 @@ def _even_out(grey: Image.Image) -> Image.Image:
     for extreme in (np.max, np.min):
         for axis in (0, 1):
             light = extreme(sliding_window_view(light, _WINDOW, axis), axis=-1)
-    lighting = Image.fromarray(light).resize(grey.size, Image.Resampling.BILINEAR)
+    # Lighting changes slowly, so a large image can take it in small blocks, which is faster.
+    block = max(min(grey.size) // _SMOOTH_SIDE, 1)
+    smooth = grey.width // block, grey.height // block
+    lighting = Image.fromarray(light).resize(smooth, Image.Resampling.BILINEAR)
+    lighting = lighting.resize(grey.size, Image.Resampling.NEAREST)
     # Halved and centred, so that neither ink nor grain is clipped.
     return ImageChops.subtract(grey, lighting, scale=2, offset=128)
