@@ -19,7 +19,7 @@ from mathsight.recognition.sizing import find_scale
 from mathsight.recognition.view import Attempt, View
 
 NARROW, WIDE = Beam(3, 3.0), Beam(6, 7.0)
-RETRY_SCALES = (1.06, 0.94)
+RETRY_SCALES, HAND_RETRY_SCALES = (1.06, 0.94), (1.14, 0.88)
 PEN = 0.075
 """Finer handwriting is thickened to this many ems."""
 SURE = 0.6
@@ -85,7 +85,7 @@ def _retried(view: View) -> list[View]:
         beam = WIDE if view.misses_ink() else NARROW
         if beam is WIDE:
             view.read(beam)
-        for factor in RETRY_SCALES:
+        for factor in HAND_RETRY_SCALES if model.manifest.handwriting else RETRY_SCALES:
             if _support(views) < SURE:
                 views.append(View(model, view.ink, view.scale * factor).read(beam))
     return views
