@@ -51,8 +51,8 @@ class Ink(NamedTuple):
 
 
 def thickened(ink: Ink, stroke: float) -> Ink:
-    """The ink with strokes of at least about this width."""
-    more = min(round(stroke - ink.stroke), _MOST_THICKENING)
+    """The ink with its strokes widened by whole pixels, up to this width."""
+    more = min(int(stroke - ink.stroke), _MOST_THICKENING)
     if more < 1:
         return ink
     pad = (more + 1) // 2

@@ -20,7 +20,7 @@ from mathsight.recognition.view import Attempt, View
 
 NARROW, WIDE = Beam(3, 3.0), Beam(6, 7.0)
 RETRY_SCALES, HAND_RETRY_SCALES = (1.06, 0.94), (1.14, 0.88)
-PEN = 0.075
+PEN = 0.07
 """Finer handwriting is thickened to this many ems."""
 SURE = 0.6
 """An answer with this much support ends the search."""

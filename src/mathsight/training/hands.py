@@ -104,7 +104,8 @@ class HandSource:
         def draw() -> Sample:
             canvas, rough = drawn(trace, (height, width), pen), rng.random() < self.rough
             canvas = on_paper(canvas, rng) if rough else canvas
-            image = capture(canvas, log_uniform(rng, 20, 64), 0, rough, rng)
+            # Sharpness must say nothing of size, or the gauge would go by it.
+            image = capture(canvas, min(em * log_uniform(rng, 0.6, 2.5), 2 * EM), 0, rough, rng)
             boxes, points = targets(written.tokens, _boxes(written, trace, pen), width)
             scale = size[1] / width, size[0] / height
             pixels = resize(image, size[1], size[0])
