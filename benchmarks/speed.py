@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import cycle
 from pathlib import Path
 
@@ -16,7 +17,7 @@ import numpy as np
 from forms import photographed
 from PIL import Image
 
-from mathsight import Reader
+from mathsight import ImageError, Reader
 from mathsight.evaluation.answers import load_input
 
 LARGE = {"4k-screenshot.png": ((3840, 2160), 3), "12-megapixel-photo.jpg": ((4000, 3000), 4)}
@@ -24,7 +25,8 @@ LARGE = {"4k-screenshot.png": ((3840, 2160), 3), "12-megapixel-photo.jpg": ((400
 
 def milliseconds(action, *arguments, **options) -> float:
     start = time.perf_counter()
-    action(*arguments, **options)
+    with suppress(ImageError):
+        action(*arguments, **options)
     return 1000 * (time.perf_counter() - start)
 
 
