@@ -9,6 +9,7 @@ from typing import NamedTuple
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
 from mathsight.recognition.columns import align_columns
+from mathsight.recognition.continuation import is_multiline
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.likeness import appearance
 from mathsight.recognition.margins import split_tags, text_lines, trim_tips
@@ -24,6 +25,8 @@ PEN = 0.07
 """Finer handwriting is thickened to this many ems."""
 SURE = 0.6
 """An answer with this much support ends the search."""
+_LONG = 200
+"""A derivation of more tokens is seldom sure, and is read again only if a symbol was missed."""
 _CLEARLY_BETTER = 1.5
 _PAGE_EMS, _SAMPLED_LINES = 800, 6
 # With no neighbour to go by, the gauge may take a small letter for a capital.
@@ -80,6 +83,9 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
 def _retried(view: View) -> list[View]:
     """The view, and while unsure those at neighbouring scales."""
     model, views = view.model, [view]
+    whole = (attempt.reading.tokens for attempt in view.attempts if attempt.unread < 1)
+    if any(len(tokens) > _LONG and is_multiline(tokens) for tokens in whole):
+        return views
     # A reading of a formula may derail, but a page of something else is not worth more search.
     if _support(views) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
         beam = WIDE if view.misses_ink() else NARROW

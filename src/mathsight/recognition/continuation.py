@@ -16,19 +16,20 @@ from mathsight.recognition.search import Beam, Reading, search
 _ALIGNED = r"\begin{aligned}"
 _MULTILINE = {_ALIGNED: r"\end{aligned}", r"\begin{gathered}": r"\end{gathered}"}
 _SLACK = 3
+_PART_EMS, _LINE_GAP_EMS = (3, 9), 0.3
 
 
 def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
     """Add whatever lines stand below a multi-line reading, past a blank gap."""
     bottom = 0
-    while _is_multiline(reading.tokens):
+    while is_multiline(reading.tokens):
         drawn = [token not in tok.STRUCTURAL for token in reading.tokens]
         bottom = max(round(reading.boxes[drawn, 3].max(initial=0)) - _SLACK, bottom)
         inked = image[bottom:].max(axis=1) > INKED
         starts = bottom + 1 + np.flatnonzero(inked[1:] & ~inked[:-1])
         if not len(starts):
             break
-        rest = image[starts[0] - 1 : -MARGIN]
+        rest = _first_lines(image[starts[0] - 1 : -MARGIN], model.em)
         below = search(model, model.encode(frame(rest, framed_size(*rest.shape))), Beam(1, 0))
         if not below or tok.STRUCTURAL.issuperset(below[0].tokens):
             break
@@ -40,7 +41,17 @@ def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
     return reading
 
 
-def _is_multiline(tokens: list[str]) -> bool:
+def _first_lines(image: Pixels, em: float) -> Pixels:
+    """The top of a tall image, down to a wide gap, so that no part is encoded again and again."""
+    least, most = (round(ems * em) for ems in _PART_EMS)
+    inked = least + np.flatnonzero(image[least:most].max(axis=1) > INKED)
+    if len(image) <= most or len(inked) < 2 or (gaps := np.diff(inked)).max() < _LINE_GAP_EMS * em:
+        return image
+    return image[: inked[gaps.argmax()] + 2]
+
+
+def is_multiline(tokens: list[str]) -> bool:
+    """Whether a whole reading is one `aligned` or `gathered`."""
     return _MULTILINE.get(tokens[0]) == tokens[-2]
 
 
@@ -49,15 +60,15 @@ def _joined(above: Reading, below: Reading) -> Reading:
     steps, added = (
         list(zip(r.tokens, r.probabilities, r.boxes, strict=True)) for r in (above, below)
     )
-    added = added[1:-2] if _is_multiline(below.tokens) else added[:-1]
+    added = added[1:-2] if is_multiline(below.tokens) else added[:-1]
     corner = below.boxes[0]
-    if above.tokens[0] == _ALIGNED and not _is_multiline(below.tokens):
+    if above.tokens[0] == _ALIGNED and not is_multiline(below.tokens):
         added.insert(_first_relation(below.tokens), (tok.CELL, 1.0, corner))
     tokens, probabilities, boxes = zip(
         *steps[:-2], (tok.ROW, 1.0, corner), *added, *steps[-2:], strict=True
     )
     # How likely the decoder found its early end, and which environment it chose below, is moot.
-    moot = above.probabilities[-2:-1] + below.probabilities[:1] * _is_multiline(below.tokens)
+    moot = above.probabilities[-2:-1] + below.probabilities[:1] * is_multiline(below.tokens)
     score = min(above.log_probability + below.log_probability - float(np.log(moot).sum()), 0)
     return Reading(list(tokens), list(probabilities), np.array(boxes), score)
 
