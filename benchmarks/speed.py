@@ -75,9 +75,7 @@ def main() -> None:
             for number, file in zip(range(count), cycle(files), strict=False):
                 (folder / f"{number}{file.suffix}").symlink_to(file)
             seconds, megabytes = command(*read, folder, "--json", "--output", f"{folder}.jsonl")
-            print(
-                f"{count} files: {count / seconds:.0f} a second, {megabytes:.0f} MB in the largest process"
-            )
+            print(f"{count} files: {count / seconds:.0f} a second, {megabytes:.0f} MB a process")
 
 
 if __name__ == "__main__":

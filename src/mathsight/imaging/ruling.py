@@ -35,11 +35,13 @@ def without_ruling(image: Image.Image) -> Image.Image:
     writing = np.percentile(ink[ink > 128], 75)
     if _count(found) < 2 and level > _FAINT_SHARE * writing:
         return image
+    # Light and grain make a line darker in places.
+    darkest = max(level, min(1.6 * level, 0.75 * writing))
     # Each pass takes out the lines across, and leaves the ink turned for the other.
     for view in (small, small.transpose(Image.Transpose.TRANSPOSE)):
         lines = _lines(view, may_leave=True)
         found = (lines > strength // 4) & (lines < _MARGIN_LINE * strength + _FAINTEST)
-        ink = (_erased(ink, found, level) if found.any() else ink).T
+        ink = (_erased(ink, found, darkest) if found.any() else ink).T
     floor, top = min(level, _FLOOR_SHARE * writing), int(ink.max())
     if top < 2 * floor:
         return image

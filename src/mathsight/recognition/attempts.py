@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
+from mathsight.imaging.ruling import without_ruling
 from mathsight.recognition.columns import align_columns
 from mathsight.recognition.continuation import is_multiline
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
@@ -67,7 +68,8 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     view.refuse_prose()
     by_hand = view.looks_handwritten()
     # Scrawl is read with little fluency, but its thin lines tell it from a photograph.
-    is_scrawl = (by_hand or model.manifest.handwriting) and is_line_work(view.ink)
+    unruled = ink._replace(image=without_ruling(ink.image)) if by_hand else ink
+    is_scrawl = (by_hand or model.manifest.handwriting) and is_line_work(unruled)
     if by_hand and is_scrawl:
         views = [view if view.attempts else view.read(NARROW, cut=True)]
     else:
