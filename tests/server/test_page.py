@@ -1,4 +1,5 @@
 import base64
+import re
 import shutil
 import zipfile
 
@@ -156,3 +157,14 @@ def test_a_picture_of_handwriting_offers_the_other_model(page, examples):
     expect(page.locator("#status")).to_contain_text("tick Handwriting")
     page.check("#handwritten")
     expect(page.locator("#latex")).to_have_value(r"y = x^2 + \frac{3}{a}")
+
+
+def test_inkml_is_shown_with_its_boxes_in_place(page, tmp_path):
+    (file := tmp_path / "x.inkml").write_text(
+        "<ink><trace>70 30, 72 32.4</trace><trace>72 30, 70 32.4</trace></ink>"
+    )
+    page.set_input_files("#file", file)
+    page.check("#handwritten")
+    expect(page.locator("#latex")).to_have_value(re.compile(r"^(x|X|\\times)$"))
+    box, picture = (page.locator(s).bounding_box() for s in ("#boxes div", "#picture"))
+    assert box["x"] + box["width"] / 2 == pytest.approx(picture["x"] + picture["width"] / 2, abs=5)

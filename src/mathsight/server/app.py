@@ -117,7 +117,7 @@ def _api(pool: Pool) -> APIRouter:
 
     @api.post("/page", response_class=Response, responses=_giving("image/png"))
     async def show_page(image: Upload, page: Annotated[int, Form(ge=1)] = 1) -> Response:
-        """Draw a page to crop from. `X-Width` and `X-Height` give its size, `X-Pages` the count."""
+        """Draw a page to crop from. The `X-` headers give its size, corner and the page count."""
         png, headers = await pool.run(partial(tasks.page, await image.read(), page))
         return Response(png, headers=headers, media_type="image/png")
 

@@ -16,9 +16,10 @@ def read(job: Job, format: Format) -> tuple[str, bool]:
 
 
 def page(content: bytes, number: int) -> tuple[bytes, dict[str, str]]:
-    """A page as a PNG, and headers with its size in the units of a box and the number of pages."""
-    grey, _, zoom, pages, _ = load_region(content, number)
+    """A page as a PNG, and headers with its size and corner in a box's units, and the page count."""
+    grey, (left, top), zoom, pages, _ = load_region(content, number)
     small = grey.reduce(-(-max(grey.size) // _LONGEST_SIDE))
     small.save(stream := io.BytesIO(), "PNG", compress_level=1)
     facts = {"X-Width": grey.width / zoom, "X-Height": grey.height / zoom, "X-Pages": pages}
+    facts |= {"X-Left": left, "X-Top": top}
     return stream.getvalue(), {name: str(value) for name, value in facts.items()}

@@ -53,14 +53,14 @@ function write() {
   readWriting();
 }
 
-// The server draws what the browser cannot: PDF and TIFF.
+// The server draws what the browser cannot: PDF, TIFF and InkML.
 async function showFromServer(isLatest) {
   const response = await post("page", form({}));
   const fact = (name) => +response.headers.get(`X-${name}`);
   const picture = await response.blob();
   if (!isLatest()) return;
   pages = fact("Pages");
-  await showPicture(picture, [fact("Width"), fact("Height")]);
+  await showPicture(picture, [fact("Width"), fact("Height")], [fact("Left"), fact("Top")]);
 }
 
 const turnTo = (number) => step("opening…", async (isLatest) => {

@@ -6,20 +6,21 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const stage = $("stage");
 let surface = stage;
 let size = [1, 1];
+let corner = [0, 0];
 export let crop = null;
 
-// Say which element shows the source, and the source's size.
-export function useSurface(element, units) {
-  [surface, size] = [element, units];
+// Say which element shows the source, and the source's size and top left corner.
+export function useSurface(element, units, origin = [0, 0]) {
+  [surface, size, corner] = [element, units, origin];
   surface.append($("boxes"));
 }
 
-export async function showPicture(blob, units) {
+export async function showPicture(blob, units, origin) {
   const picture = $("picture");
   URL.revokeObjectURL(picture.src);
   picture.src = URL.createObjectURL(blob);
   await picture.decode();
-  useSurface(stage, units ?? [picture.naturalWidth, picture.naturalHeight]);
+  useSurface(stage, units ?? [picture.naturalWidth, picture.naturalHeight], origin);
   setCrop(null);
   $("input").hidden = false;
 }
@@ -27,7 +28,8 @@ export async function showPicture(blob, units) {
 function place(element, [left, top, right, bottom]) {
   const share = (length, axis) => `${(100 * length) / size[axis]}%`;
   Object.assign(element.style, {
-    left: share(left, 0), top: share(top, 1), width: share(right - left, 0), height: share(bottom - top, 1),
+    left: share(left - corner[0], 0), top: share(top - corner[1], 1),
+    width: share(right - left, 0), height: share(bottom - top, 1),
   });
 }
 
@@ -42,14 +44,16 @@ export function showBoxes(tokens) {
 }
 
 function setCrop(box) {
-  crop = box?.map((side, index) => Math.round(Math.min(Math.max(side, 0), size[index % 2]))) ?? null;
+  const within = (side, axis) => Math.min(Math.max(side, corner[axis]), corner[axis] + size[axis]);
+  crop = box?.map((side, index) => within(side, index % 2)) ?? null;
   $("crop").hidden = $("uncrop").hidden = !crop;
   if (crop) place($("crop"), crop);
 }
 
 export function pointAt(event) {
   const { left, top, width, height } = surface.getBoundingClientRect();
-  return [((event.clientX - left) / width) * size[0], ((event.clientY - top) / height) * size[1]];
+  const shares = [(event.clientX - left) / width, (event.clientY - top) / height];
+  return shares.map((share, axis) => corner[axis] + share * size[axis]);
 }
 
 export function onCrop(changed) {
@@ -81,7 +85,7 @@ export function onCrop(changed) {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
     const step = ARROWS[event.key].map((sign) => sign * Math.max(Math.min(...size) / 60, 3));
-    const box = crop ?? [0.1 * size[0], 0.1 * size[1], 0.9 * size[0], 0.9 * size[1]];
+    const box = crop ?? [0.1, 0.1, 0.9, 0.9].map((share, index) => corner[index % 2] + share * size[index % 2]);
     const moved = box.map((side, index) => side + (index < 2 && event.shiftKey ? 0 : step[index % 2]));
     if (moved[2] > moved[0] + 4 && moved[3] > moved[1] + 4) setCrop(moved);
     $("crop").scrollIntoView({ block: "nearest" });
