@@ -55,7 +55,7 @@ def main() -> None:
         times = [milliseconds(reader.read, file) for file in files]
         print(f"warm, median of {len(times)}: {statistics.median(times):.1f} ms")
         print(f"warm, mean: {statistics.mean(times):.1f} ms")
-        print(f"warm, 95th percentile: {statistics.quantiles(times, n=20)[-1]:.1f} ms")
+        print(f"warm, 95th percentile: {np.percentile(times, 95):.1f} ms")
 
         read = ["read", "--model", options.model]
         cold = np.median([command(*read, files[0]) for _ in range(5)], axis=0)

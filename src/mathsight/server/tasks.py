@@ -16,7 +16,7 @@ def read(job: Job, format: Format) -> tuple[str, bool]:
 
 
 def page(content: bytes, number: int) -> tuple[bytes, dict[str, str]]:
-    """A page as a PNG, and headers with its size and corner in a box's units, and the page count."""
+    """A page as a PNG, and headers: the page count, and its size and corner in a box's units."""
     grey, (left, top), zoom, pages, _ = load_region(content, number)
     small = grey.reduce(-(-max(grey.size) // _LONGEST_SIDE))
     small.save(stream := io.BytesIO(), "PNG", compress_level=1)
