@@ -79,7 +79,8 @@ def test_image_files_are_read_and_an_output_is_never_added_to(cluster, cli, exam
     again = cli(*arguments, env=cluster[1])
     assert again.returncode == 1 and "already exists" in again.stderr
     rows = pq.read_table(tmp_path / "out").sort_by("source").to_pylist()
-    assert [row["source"] for row in rows] == list(map(str, sorted(examples.glob("*.png"))))
+    images = [*examples.glob("*.png"), examples / "handwriting" / "note.jpg"]
+    assert [row["source"] for row in rows] == sorted(map(str, images))
     result = mathsight.read(rows[0]["source"])
     assert rows[0]["confidence"] == result.confidence
     assert [tuple(token["box"]) for token in rows[0]["tokens"]] == [t.box for t in result.tokens]
