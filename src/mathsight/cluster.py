@@ -7,8 +7,7 @@ import pyarrow as pa
 import ray.data
 
 from mathsight.errors import DataError, MathsightError
-from mathsight.imaging import inkml
-from mathsight.imaging.loading import SUFFIXES
+from mathsight.imaging.loading import suffixes
 from mathsight.recognition.reader import shared_reader
 
 _TOKEN = pa.struct(
@@ -30,9 +29,9 @@ _BATCH = 64
 
 def open_images(sources: Sequence[str], with_inkml: bool = False) -> ray.data.Dataset:
     """The images in files and folders, at any depth, as the columns `image` and `source`."""
-    suffixes = SUFFIXES + (inkml.SUFFIX,) * with_inkml
+    extensions = [suffix[1:] for suffix in suffixes(with_inkml)]
     files = ray.data.read_binary_files(
-        list(sources), include_paths=True, file_extensions=[suffix[1:] for suffix in suffixes]
+        list(sources), include_paths=True, file_extensions=extensions
     )
     return files.rename_columns({"bytes": "image", "path": "source"})
 

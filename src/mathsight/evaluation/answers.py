@@ -17,8 +17,8 @@ from mathsight.recognition.reader import shared_reader
 
 def find_labels(folder: Path) -> dict[str, str]:
     """A folder's `labels.tsv`, or without one the labels inside its InkML files."""
-    files = sorted(path for path in folder.glob("*") if path.suffix.lower() == inkml.SUFFIX)
-    if not files or (folder / LABELS_FILE).exists():
+    has_list = (folder / LABELS_FILE).exists()
+    if has_list or not (files := sorted(filter(inkml.has_suffix, folder.glob("*")))):
         return read_labels(folder)
     labels = {}
     for path in files:

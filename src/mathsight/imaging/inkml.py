@@ -1,6 +1,7 @@
 """Reading the strokes of an InkML file (https://www.w3.org/TR/InkML/)."""
 
 import re
+from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -15,6 +16,11 @@ MAX_BYTES = 4_000_000
 _ROOT = re.compile(rb"<(?:\w+:)?ink[\s>/]")
 _VALUE = re.compile(r"""([!'"]?)\s*(-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|[*?TF])""")
 _ORDERS = {"!": 0, "'": 1, '"': 2}
+
+
+def has_suffix(path: Path) -> bool:
+    """Whether a file is named as InkML."""
+    return path.suffix.lower() == SUFFIX
 
 
 def is_inkml(start: bytes) -> bool:

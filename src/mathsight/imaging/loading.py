@@ -16,17 +16,22 @@ from mathsight.imaging.pen import Strokes, draw_strokes
 from mathsight.imaging.region import MAX_PIXELS, Box, Region, check_page, clipped
 
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
-SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
+_SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
 
 ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Strokes
 
 _TOO_LARGE = f"the image has over {MAX_PIXELS // 10**6} megapixels; crop it to the formula"
 
 
+def suffixes(with_inkml: bool) -> tuple[str, ...]:
+    """The endings of the files that are taken from a folder."""
+    return _SUFFIXES + (inkml.SUFFIX,) * with_inkml
+
+
 def images_in(folder: Path, with_inkml: bool = False) -> list[str]:
     """The paths of a folder's images, in order of name, without hidden ones."""
-    suffixes = SUFFIXES + (inkml.SUFFIX,) * with_inkml
-    names = (name for name in os.listdir(folder) if name.lower().endswith(suffixes))
+    endings = suffixes(with_inkml)
+    names = (name for name in os.listdir(folder) if name.lower().endswith(endings))
     return [str(folder / name) for name in sorted(names) if not name.startswith(".")]
 
 

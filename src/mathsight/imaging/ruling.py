@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from mathsight.imaging.clutter import Mask
+
 Levels = NDArray[np.uint8]
-Mask = NDArray[np.bool_]
 
 _WORKING_SIDE, _STRIP, _FEWEST_STRIPS = 700, 6, 8
 _FAINTEST = 8

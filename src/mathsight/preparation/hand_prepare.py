@@ -24,11 +24,6 @@ from mathsight.preparation.plain import by_hand
 _log = logging.getLogger(__name__)
 
 
-def is_inkml(path: Path) -> bool:
-    """Whether a source is a handwritten formula."""
-    return path.suffix.lower() == inkml.SUFFIX
-
-
 def plain_parts(formulas: list[str]) -> list[str]:
     """What a hand would write of formulas, all as tab-separated tokens."""
     return ["\t".join(part) for formula in formulas for part in by_hand(formula.split("\t"))]
@@ -44,7 +39,7 @@ def gather(
 ) -> HandSet:
     """The handwriting in `files`, and the `formulas` that its symbols and those of `hands` suit."""
     metrics = typeset_metrics()
-    paths = [path for path in dict.fromkeys(files + hands) if is_inkml(path)]
+    paths = [path for path in dict.fromkeys(files + hands) if inkml.has_suffix(path)]
     read, wanted = {}, set(files)
     outcomes = pool.map(partial(_read, metrics=metrics), paths, chunksize=200)
     for path, outcome in zip(paths, outcomes, strict=True):
@@ -58,7 +53,7 @@ def gather(
     symbols = [s for formula in read.values() for s in symbols_of(formula)]
     written = {token for token, _ in symbols}
     for path in hands:
-        if not is_inkml(path):
+        if not inkml.has_suffix(path):
             # A letter drawn alone, with a mouse, is the poorer example.
             found = read_symbols(path, metrics)
             symbols += [s for s in found if not (s[0].isalpha() and s[0] in written)]

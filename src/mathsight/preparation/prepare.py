@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from mathsight.errors import DataError, LatexError
+from mathsight.imaging import inkml
 from mathsight.latex.parser import parse
 from mathsight.latex.symbols import DISPLAY, TEXT
 from mathsight.latex.tokens import VOCABULARY, spell
@@ -71,8 +72,8 @@ def prepare(
     rng = random.Random(settings.seed)
     dropped: Counter[str] = Counter()
     files = list(source_files(sources))
-    inked = [path for path in files if hand_prepare.is_inkml(path)]
-    files = [path for path in files if not hand_prepare.is_inkml(path)]
+    inked = [path for path in files if inkml.has_suffix(path)]
+    files = [path for path in files if not inkml.has_suffix(path)]
     hands = list(source_files(settings.hands)) or inked
     if hands and (settings.variants or settings.grids or settings.copies > 1):
         raise DataError(
