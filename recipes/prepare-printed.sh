@@ -27,7 +27,7 @@ python3 "$here/chemistry.py" > work/chemistry.txt
 
 prepare hep-th "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --faces im2latex --seed 1
 prepare physics "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --variants 3 --faces im2latex
-prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 1 --faces "im2latex:350,$modern"
+prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 1.5 --faces "im2latex:450,$modern"
 prepare arxiv work/arxiv --faces "im2latex:35,$modern" --variants 0.25
 prepare lists "$lists"/{arxiv-2018,wikipedia,textbooks,school}.jsonl.xz work/chemistry.txt \
   --variants 0.25 --faces "$modern"

@@ -70,6 +70,11 @@ def mutate(tokens: list[str], rng: random.Random) -> list[str]:
     return changed
 
 
+def swap_symbols(tokens: list[str], rate: float, rng: random.Random) -> list[str]:
+    """Swap this share of the symbols, each by itself."""
+    return [new for old in tokens for new in (_swap(old, rng) if rng.random() < rate else [old])]
+
+
 def _swap(token: str, rng: random.Random) -> list[str]:
     if token in _LETTERS:
         roll = rng.random()

@@ -16,7 +16,7 @@ from mathsight.training.targets import targets
 
 _BORDER = 4
 _STRAYING = {r"\prime", *(name + "{" for name in ACCENTS)}
-_TYPICAL_AREA = 100 * EM * EM
+_TYPICAL_AREA = 150 * EM * EM
 """Formulas larger than this are drawn less often, in step with what they cost."""
 
 

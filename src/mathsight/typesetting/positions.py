@@ -49,7 +49,7 @@ def locate(formulas: Sequence[list[str]], face: Face, rng: random.Random) -> lis
 def _vary(tokens: list[str], rng: random.Random) -> list[str]:
     """Each token's LaTeX, with random detail of the kind that the canonical form rounds away."""
     pieces = tok.spell_each(tokens)
-    skip = rng.choice([0, 0, 0, 0, 0, 2, 3, 6, 9])
+    skip = rng.choice([0] * 10 + [2, 3, 3, 6, 6, 9, 12, 14])
     for i, token in enumerate(tokens):
         if token in SPACE_TOKENS and (i == 0 or tokens[i - 1] not in SPACE_TOKENS):
             nudges = (-1, -1, 0, 0, 1) if token != r"\," else (0, 0, 0, 0, 0, 0, 1, 1, -1)
