@@ -24,6 +24,7 @@ from mathsight.labels import read_labels
 from mathsight.latex.writer import write_tokens
 from mathsight.recognition.model import Manifest, Model
 from mathsight.recognition.search import Beam, search
+from mathsight.recognition.sight import Sight
 from mathsight.recognition.sizing import find_scale, to_scale
 from mathsight.training.architecture import Architecture
 from mathsight.training.loop import train
@@ -58,8 +59,8 @@ def trial(name: str, options: argparse.Namespace) -> list[Verdict]:
     for image in labels:
         with suppress(MathsightError, IndexError):
             ink = find_ink(load_input(options.test / image, 0.5))
-            memory = model.encode(to_scale(ink.image, find_scale(model, ink), model.em))
-            answers[image] = write_tokens(search(model, memory, Beam(3, 5))[0].tokens[:-1])[0]
+            sight = Sight(model, to_scale(ink.image, find_scale(model, ink), model.em))
+            answers[image] = write_tokens(search(sight, Beam(3, 5))[0].tokens[:-1])[0]
     return list(judge(labels, answers))
 
 

@@ -22,7 +22,6 @@ from mathsight.latex import symbols as sym
 from mathsight.preparation.hand_store import HandSet, Written
 from mathsight.preparation.hand_symbols import read_symbols, typeset_metrics
 from mathsight.preparation.store import PreparedSet
-from mathsight.recognition.attempts import NARROW
 from mathsight.recognition.model import Model, model_folder
 from mathsight.recognition.sizing import find_scale
 from mathsight.recognition.view import View
@@ -65,7 +64,7 @@ def observe(model: Model, sources: list[Source], rng: random.Random) -> np.ndarr
         pixels = rng.choice(sources).plan(log_uniform(rng, 13, 50), rng, False).draw().pixels
         with suppress(ImageError):
             ink = find_ink(ImageOps.expand(Image.fromarray((255 * pixels).astype(np.uint8)), 12))
-            rows.append(View(model, ink, find_scale(model, ink)).read(NARROW).signs_of_hand())
+            rows.append(View(model, ink, find_scale(model, ink)).read().signs_of_hand())
     return np.array(rows)
 
 

@@ -17,6 +17,7 @@ from mathsight.latex.tokens import END, VOCABULARY
 from mathsight.preparation.prepare import Settings, prepare
 from mathsight.recognition.model import GRAPHS, Manifest, Model, model_folder
 from mathsight.recognition.search import Beam, search
+from mathsight.recognition.sight import Sight
 from mathsight.recognition.sizing import to_scale
 from mathsight.training.architecture import Architecture
 from mathsight.training.export import export, restore
@@ -68,7 +69,7 @@ def write_recipe(path, prepared, steps):
 def test_a_new_model_learns_to_read(recipe, picture):
     folder, _ = run(replace(recipe, steps=240))
     model, ink = Model(folder), find_ink(picture("y^2+b", dpi=200)).image
-    (reading,) = search(model, model.encode(to_scale(ink, TINY.em / 33.2, TINY.em)), Beam(1, 0))
+    (reading,) = search(Sight(model, to_scale(ink, TINY.em / 33.2, TINY.em)), Beam(1, 0))
     assert reading.tokens == ["y", "^{", "2", "}", "+", "b", END]
     assert len(EventAccumulator(str(recipe.output / "curves")).Reload().Scalars("loss")) == 12
 
@@ -89,7 +90,7 @@ def test_each_switch_trains_and_exports(recipe, objective, switches):
     network = restore(folder, VOCABULARY)
     assert network.decoder.lstm.peep.any() == network.architecture.peepholes
     model = Model(folder)
-    assert search(model, model.encode(np.zeros((32, 64), np.float32)), Beam(2, 3))
+    assert search(Sight(model, np.zeros((32, 64), np.float32)), Beam(2, 3))
 
 
 def test_a_seed_fixes_the_weights(recipe, tmp_path):

@@ -10,24 +10,19 @@ from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
 from mathsight.imaging.ruling import without_ruling
 from mathsight.recognition.columns import align_columns
-from mathsight.recognition.continuation import is_multiline
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.likeness import appearance
 from mathsight.recognition.margins import split_tags, text_lines, trim_tips
 from mathsight.recognition.model import Model
 from mathsight.recognition.script import HINT
-from mathsight.recognition.search import Beam
 from mathsight.recognition.sizing import find_scale
 from mathsight.recognition.view import Attempt, View
 
-NARROW, WIDE = Beam(3, 3.0), Beam(6, 7.0)
-RETRY_SCALES, HAND_RETRY_SCALES = (1.06, 0.94), (1.14, 0.88)
+_RETRY_SCALES, _HAND_RETRY_SCALES = (1.06,), (1.14, 0.88)
 PEN = 0.07
 """Finer handwriting is thickened to this many ems."""
-SURE = 0.6
-"""An answer with this much support ends the search."""
-_LONG = 200
-"""A derivation of more tokens is seldom sure, and is read again only if a symbol was missed."""
+SURE, _SURE_TOKENS = 0.6, 25
+"""An answer with this much support for every so many tokens ends the search."""
 _CLEARLY_BETTER = 1.5
 _PAGE_EMS, _SAMPLED_LINES = 800, 6
 # With no neighbour to go by, the gauge may take a small letter for a capital.
@@ -48,7 +43,7 @@ class Answer(NamedTuple):
 def find_answers(model: Model, ink: Ink) -> list[Answer]:
     """The answers, best first.
 
-    While unsure, try the ink turned level, a wider beam if ink is left, and neighbouring scales.
+    While unsure, try the ink turned level, and neighbouring scales.
     """
     scale = find_scale(model, ink)
     if model.manifest.handwriting and (thick := thickened(ink, PEN * model.em / scale)) is not ink:
@@ -56,14 +51,14 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     # A few lines tell a page of prose far sooner than a reading of all of it.
     if math.prod(ink.image.size) * scale**2 > _PAGE_EMS * model.em**2:
         for line in islice(text_lines(model, ink, scale), _SAMPLED_LINES):
-            View(model, line, scale).read(NARROW).refuse_prose()
+            View(model, line, scale).read().refuse_prose()
     ink, tag = split_tags(model, trim_tips(model, ink, scale), scale)
-    view = View(model, ink, scale).read(NARROW)
+    view = View(model, ink, scale).read()
     if max(ink.image.size) * scale < _LONE_EMS * model.em and _support([view]) < _SURE_ALONE:
-        smaller = View(model, ink, scale * _SMALL_TO_CAPITAL).read(NARROW)
+        smaller = View(model, ink, scale * _SMALL_TO_CAPITAL).read()
         view = max(view, smaller, key=lambda view: _support([view]))
     if _support([view]) < SURE and (level := levelled(ink)):
-        other = View(model, level, find_scale(model, level)).read(NARROW)
+        other = View(model, level, find_scale(model, level)).read()
         view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
     view.refuse_prose()
     by_hand = view.looks_handwritten()
@@ -71,7 +66,7 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     unruled = ink._replace(image=without_ruling(ink.image)) if by_hand else ink
     is_scrawl = (by_hand or model.manifest.handwriting) and is_line_work(unruled)
     if by_hand and is_scrawl:
-        views = [view if view.attempts else view.read(NARROW, cut=True)]
+        views = [view if view.attempts else view.read(cut=True)]
     else:
         views = _retried(view)
     if not any(view.is_formula() or (is_scrawl and view.attempts) for view in views):
@@ -85,17 +80,15 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
 def _retried(view: View) -> list[View]:
     """The view, and while unsure those at neighbouring scales."""
     model, views = view.model, [view]
-    whole = (attempt.reading.tokens for attempt in view.attempts if attempt.unread < 1)
-    if any(len(tokens) > _LONG and is_multiline(tokens) for tokens in whole):
-        return views
     # A reading of a formula may derail, but a page of something else is not worth more search.
-    if _support(views) < SURE and (view.image.size < _PAGE_EMS * model.em**2 or view.is_formula()):
-        beam = WIDE if view.misses_ink() else NARROW
-        if beam is WIDE:
-            view.read(beam)
-        for factor in HAND_RETRY_SCALES if model.manifest.handwriting else RETRY_SCALES:
-            if _support(views) < SURE:
-                views.append(View(model, view.ink, view.scale * factor).read(beam))
+    if view.image.size > _PAGE_EMS * model.em**2 and not view.is_formula():
+        return views
+    # Small doubts add up over a long formula, and another reading would have as many.
+    tokens = 0 if view.misses_ink() else len(view.attempts[0].reading.tokens)
+    enough = SURE ** max(tokens / _SURE_TOKENS, 1)
+    for factor in _HAND_RETRY_SCALES if model.manifest.handwriting else _RETRY_SCALES:
+        if _support(views) < enough:
+            views.append(View(model, view.ink, view.scale * factor).read())
     return views
 
 

@@ -12,6 +12,7 @@ from mathsight.latex.symbols import CLASSES, REL
 from mathsight.recognition.coverage import INKED
 from mathsight.recognition.model import Model
 from mathsight.recognition.search import Beam, Reading, search
+from mathsight.recognition.sight import Sight
 
 _ALIGNED = r"\begin{aligned}"
 _MULTILINE = {_ALIGNED: r"\end{aligned}", r"\begin{gathered}": r"\end{gathered}"}
@@ -22,7 +23,7 @@ _PART_EMS, _LINE_GAP_EMS = (3, 9), 0.3
 def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
     """Add whatever lines stand below a multi-line reading, past a blank gap."""
     bottom = 0
-    while is_multiline(reading.tokens):
+    while _is_multiline(reading.tokens):
         drawn = [token not in tok.STRUCTURAL for token in reading.tokens]
         bottom = max(round(reading.boxes[drawn, 3].max(initial=0)) - _SLACK, bottom)
         inked = image[bottom:].max(axis=1) > INKED
@@ -30,7 +31,7 @@ def read_on(model: Model, image: Pixels, reading: Reading) -> Reading:
         if not len(starts):
             break
         rest = _first_lines(image[starts[0] - 1 : -MARGIN], model.em)
-        below = search(model, model.encode(frame(rest, framed_size(*rest.shape))), Beam(1, 0))
+        below = search(Sight(model, frame(rest, framed_size(*rest.shape))), Beam(1, 0))
         if not below or tok.STRUCTURAL.issuperset(below[0].tokens):
             break
         boxes = below[0].boxes + np.tile((-MARGIN, starts[0] - 1 - MARGIN), 2)
@@ -50,7 +51,7 @@ def _first_lines(image: Pixels, em: float) -> Pixels:
     return image[: inked[gaps.argmax()] + 2]
 
 
-def is_multiline(tokens: list[str]) -> bool:
+def _is_multiline(tokens: list[str]) -> bool:
     """Whether a whole reading is one `aligned` or `gathered`."""
     return _MULTILINE.get(tokens[0]) == tokens[-2]
 
@@ -60,15 +61,15 @@ def _joined(above: Reading, below: Reading) -> Reading:
     steps, added = (
         list(zip(r.tokens, r.probabilities, r.boxes, strict=True)) for r in (above, below)
     )
-    added = added[1:-2] if is_multiline(below.tokens) else added[:-1]
+    added = added[1:-2] if _is_multiline(below.tokens) else added[:-1]
     corner = below.boxes[0]
-    if above.tokens[0] == _ALIGNED and not is_multiline(below.tokens):
+    if above.tokens[0] == _ALIGNED and not _is_multiline(below.tokens):
         added.insert(_first_relation(below.tokens), (tok.CELL, 1.0, corner))
     tokens, probabilities, boxes = zip(
         *steps[:-2], (tok.ROW, 1.0, corner), *added, *steps[-2:], strict=True
     )
     # How likely the decoder found its early end, and which environment it chose below, is moot.
-    moot = above.probabilities[-2:-1] + below.probabilities[:1] * is_multiline(below.tokens)
+    moot = above.probabilities[-2:-1] + below.probabilities[:1] * _is_multiline(below.tokens)
     score = min(above.log_probability + below.log_probability - float(np.log(moot).sum()), 0)
     return Reading(list(tokens), list(probabilities), np.array(boxes), score)
 

@@ -10,6 +10,7 @@ from mathsight.imaging.ink import Ink, inked
 from mathsight.latex.writer import tag_text
 from mathsight.recognition.model import Model
 from mathsight.recognition.search import Beam, search
+from mathsight.recognition.sight import Sight
 from mathsight.recognition.sizing import to_scale
 
 _GAP_EMS, _WIDEST_EMS, _TALLEST_EMS = 2.5, 5.0, 1.4
@@ -72,6 +73,6 @@ def _runs(flags: ArrayLike, gap: float) -> list[tuple[int, int]]:
 
 
 def _read(model: Model, line: Ink, scale: float) -> str | None:
-    memory = model.encode(to_scale(line.image, scale, model.em))
-    texts = (tag_text(reading.tokens[:-1]) for reading in search(model, memory, Beam(2, 2.0)))
+    sight = Sight(model, to_scale(line.image, scale, model.em))
+    texts = (tag_text(reading.tokens[:-1]) for reading in search(sight, Beam(2, 2.0)))
     return next((found[1] for found in map(_NUMBER.fullmatch, texts) if found), None)

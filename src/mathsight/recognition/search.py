@@ -15,8 +15,9 @@ from mathsight.latex.grammar import State
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.tokens import COLUMNS, END
 from mathsight.recognition.boxes import span_contents
-from mathsight.recognition.model import Array, Model
+from mathsight.recognition.model import Array
 from mathsight.recognition.paths import CORNER, Path, Step, pooled, rejoined
+from mathsight.recognition.sight import Sight
 
 MAX_TOKENS = 1500
 _MOST_SPACES = 10
@@ -46,13 +47,13 @@ class Reading(NamedTuple):
 class _Decoding:
     """One search of one image."""
 
-    def __init__(self, model: Model, memory: dict[str, Array], beam: Beam) -> None:
-        self.model, self.inputs, self.beam = model, dict(memory), beam
-        self.spaces = np.array([model.ids[token] for token in SPACE_TOKENS])
+    def __init__(self, sight: Sight, beam: Beam) -> None:
+        self.model, self.sight, self.beam = sight.model, sight, beam
+        self.spaces = np.array([self.model.ids[token] for token in SPACE_TOKENS])
         self.least = min(math.exp(-beam.reach), 0.1)
         # Every place chosen on any path; the grammar's anchors are indices into it.
         self.trodden: list[tuple[int, int]] = []
-        _, rows, columns, _ = memory["features"].shape
+        rows, columns, _ = sight.features.shape
         self.steps_left = min(MAX_TOKENS, 20 + rows * columns)
 
     def advance(self, paths: list[Path], floor: float) -> list[Path]:
@@ -75,15 +76,16 @@ class _Decoding:
 
     def _extend(self, paths: list[Path], floor: float, may_space: bool) -> list[Path]:
         """Run the decoder once, and add to each path each of its likely tokens."""
-        model, inputs, reach = self.model, self.inputs, self.beam.reach
+        model, reach = self.model, self.beam.reach
         recurrent = paths[0].recurrent
         if len(paths) > 1:
             recurrent = tuple(map(np.concatenate, zip(*(p.recurrent for p in paths), strict=True)))
-        inputs["context"], inputs["h"], inputs["c"], inputs["visited"] = recurrent
-        inputs["marks"] = np.array([self._marks(path) for path in paths], np.int64)
-        joint, places, boxes, contexts, h, c, visited = model.step(inputs)
+        context, h, c, visited = recurrent
+        marks = np.array([self._marks(path) for path in paths], np.int64)
+        (totals, joint, places, boxes, contexts), (h, c, visited) = self.sight.look(
+            {"marks": marks, "context": context, "h": h, "c": c, "visited": visited}
+        )
         extended: list[Path] = []
-        totals = np.add.reduce(joint, 1, initial=1e-30)
         if not may_space:
             totals[:, self.spaces] = 0
             totals /= totals.sum(axis=1, keepdims=True)
@@ -121,16 +123,16 @@ class _Decoding:
         return ids[last.token], ids[state.opener], *last.place, *before, *anchor
 
 
-def search(model: Model, memory: dict[str, Array], beam: Beam, cut: bool = False) -> list[Reading]:
+def search(sight: Sight, beam: Beam, cut: bool = False) -> list[Reading]:
     """The best finished readings, best first; none if the decoder did not reach an end.
 
     With `cut`, a reading ends at the first place where it may once it has become unlikely.
     """
-    _, rows, columns, depth = memory["features"].shape
-    width = model.manifest.architecture["state_width"]
+    rows, columns, depth = sight.features.shape
+    width = sight.model.manifest.architecture["state_width"]
     shapes = (1, depth), (1, width), (1, width), (1, rows, columns)
     paths = [Path(0.0, 0, Step(), State(), tuple(np.zeros(s, np.float32) for s in shapes))]
-    decoding, floor = _Decoding(model, memory, beam), -math.inf
+    decoding, floor = _Decoding(sight, beam), -math.inf
     finished: list[Path] = []
     while paths and len(finished) < 2 * beam.width:
         advanced, paths = decoding.advance(paths, floor), []

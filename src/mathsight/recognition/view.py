@@ -11,13 +11,15 @@ from mathsight.recognition.model import Array, Model
 from mathsight.recognition.plausibility import is_fluent, is_prose
 from mathsight.recognition.script import signs_of_hand
 from mathsight.recognition.search import Beam, Reading, search
+from mathsight.recognition.sight import Sight
 from mathsight.recognition.sizing import to_scale
 
 UNREAD_PENALTY = 2.0
+_BEAM = Beam(3, 3.0)
 _MOST_UNREAD_SHARE = 0.5
 _LARGEST_EM = 250
 _MISSED = 0.15
-"""This much unread ink, in letters, may be a symbol that a wider beam would find."""
+"""This much unread ink, in letters, may be a symbol."""
 
 
 class Attempt(NamedTuple):
@@ -41,12 +43,12 @@ class View:
     def __init__(self, model: Model, ink: Ink, scale: float) -> None:
         self.model, self.ink, self.scale = model, ink, scale
         self.image = to_scale(ink.image, scale, model.em)
-        self.memory = model.encode(self.image)
+        self.sight = Sight(model, self.image)
         self.attempts: list[Attempt] = []
 
-    def read(self, beam: Beam, cut: bool = False) -> "View":
+    def read(self, cut: bool = False) -> "View":
         """Search, and keep the readings in place of any earlier ones."""
-        readings = search(self.model, self.memory, beam, cut)
+        readings = search(self.sight, _BEAM, cut)
         readings[:1] = [read_on(self.model, self.image, best) for best in readings[:1]]
         self.attempts = [
             Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))
@@ -76,7 +78,7 @@ class View:
     def signs_of_hand(self) -> Array:
         """What the model's probe for handwriting weighs."""
         best = self.attempts[0].reading if self.attempts else None
-        return signs_of_hand(self.image, self.memory["features"][0], best)
+        return signs_of_hand(self.image, self.sight.features, best)
 
     def looks_handwritten(self) -> bool:
         """The probe's verdict, if the model has one."""
