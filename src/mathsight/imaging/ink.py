@@ -18,6 +18,8 @@ _INK_LEVEL = 64
 _IS_INK = [level >= _INK_LEVEL for level in range(256)]
 _MOST_FRAMES = 2
 _MOST_THICKENING = 16
+_SPECK = 9
+"""A blot that is no longer than this, in widths of the stroke, is no line."""
 
 
 class Ink(NamedTuple):
@@ -71,7 +73,15 @@ def is_line_work(ink: Ink) -> bool:
     counts, side = ink.image.histogram(), max(ink.image.size)
     haze, body, core = (sum(counts[level:]) for level in (24, _INK_LEVEL, 96))
     is_sharp = haze < min(1.7 * core, 0.35 * sum(counts))
-    return is_sharp and ink.stroke < 0.065 * side and body < 9 * ink.stroke * side
+    is_thin = ink.stroke < 0.065 * side and body < 9 * ink.stroke * side
+    return is_sharp and is_thin and body > _SPECK * ink.stroke**2 * _blots(inked(ink.image))
+
+
+def _blots(mask: Mask) -> int:
+    """Euler's number: the count of separate blots, less that of their holes."""
+    padded = np.pad(mask, 1)
+    across, down = padded[:, 1:] | padded[:, :-1], padded[1:] | padded[:-1]
+    return int((across[1:] | across[:-1]).sum() - across.sum() - down.sum() + mask.sum())
 
 
 def find_ink(grey: Image.Image, on_paper: bool = False) -> Ink:

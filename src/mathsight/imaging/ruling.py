@@ -32,6 +32,9 @@ def without_ruling(image: Image.Image) -> Image.Image:
     if (strength := int(whole.max())) < _FAINTEST:
         return image
     ink, found = np.asarray(image), whole > strength // 2
+    # Paths cross dense noise everywhere.
+    if found.mean() > 0.5:
+        return image
     level = 1.15 * np.percentile(ink[_enlarged(found, image.size)], 93)
     writing = np.percentile(ink[ink > 128], 75)
     if _count(found) < 2 and level > _FAINT_SHARE * writing:

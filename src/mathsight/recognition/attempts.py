@@ -1,17 +1,16 @@
-"""Reading the ink as often as doubt demands, and pooling what the readings say."""
+"""Reading the ink as often as doubt demands."""
 
 import math
-from collections import defaultdict
-from collections.abc import Hashable
 from itertools import islice
-from typing import NamedTuple
 
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
+from mathsight.imaging.lines import split_lines
 from mathsight.imaging.ruling import without_ruling
+from mathsight.recognition.answers import Answer, pool, stacked, support
 from mathsight.recognition.columns import align_columns
+from mathsight.recognition.derivations import DERIVATIONS, align_lines
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
-from mathsight.recognition.likeness import appearance
 from mathsight.recognition.margins import split_tags, text_lines, trim_tips
 from mathsight.recognition.model import Model
 from mathsight.recognition.script import HINT
@@ -24,26 +23,18 @@ PEN = 0.07
 SURE, _SURE_TOKENS = 0.6, 25
 """An answer with this much support for every so many tokens ends the search."""
 _CLEARLY_BETTER = 1.5
+_LOST_LINE = 1.5
+"""This many letters of unread ink may be a line."""
+_TALL_EMS = 10
 _PAGE_EMS, _SAMPLED_LINES = 800, 6
 # With no neighbour to go by, the gauge may take a small letter for a capital.
 _LONE_EMS, _SMALL_TO_CAPITAL, _SURE_ALONE = 1.6, 0.53, 0.97
 
 
-class Answer(NamedTuple):
-    """The best of the attempts that look alike, and their mean weight per scale."""
-
-    attempt: Attempt
-    support: float
-    tag: str | None = None
-    """The equation numbers in a margin, which the attempts did not see."""
-    is_handwritten: bool = False
-    """Whether a model of print has taken the ink for handwriting."""
-
-
 def find_answers(model: Model, ink: Ink) -> list[Answer]:
     """The answers, best first.
 
-    While unsure, try the ink turned level, and neighbouring scales.
+    A tall derivation is read in parts. While unsure, try the ink turned level, and other scales.
     """
     scale = find_scale(model, ink)
     if model.manifest.handwriting and (thick := thickened(ink, PEN * model.em / scale)) is not ink:
@@ -53,13 +44,24 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
         for line in islice(text_lines(model, ink, scale), _SAMPLED_LINES):
             View(model, line, scale).read().refuse_prose()
     ink, tag = split_tags(model, trim_tips(model, ink, scale), scale)
-    view = View(model, ink, scale).read()
-    if max(ink.image.size) * scale < _LONE_EMS * model.em and _support([view]) < _SURE_ALONE:
+    view = View(model, ink, scale)
+    is_tall = ink.image.height * scale > _TALL_EMS * model.em
+    answers = _in_parts(view) if is_tall and view.opens_with(DERIVATIONS) > 0.5 else []
+    return [
+        answer._replace(attempt=_mended(answer.attempt, model.em), tag=tag)
+        for answer in answers or _whole(view)
+    ]
+
+
+def _whole(view: View) -> list[Answer]:
+    """The answers from reading a view in one go, or in parts if that leaves lines unread."""
+    model, ink, scale = view.read().model, view.ink, view.scale
+    if max(ink.image.size) * scale < _LONE_EMS * model.em and support([view]) < _SURE_ALONE:
         smaller = View(model, ink, scale * _SMALL_TO_CAPITAL).read()
-        view = max(view, smaller, key=lambda view: _support([view]))
-    if _support([view]) < SURE and (level := levelled(ink)):
+        view = max(view, smaller, key=lambda view: support([view]))
+    if support([view]) < SURE and (level := levelled(ink)):
         other = View(model, level, find_scale(model, level)).read()
-        view = other if _support([other]) > _CLEARLY_BETTER * _support([view]) else view
+        view = other if support([other]) > _CLEARLY_BETTER * support([view]) else view
     view.refuse_prose()
     by_hand = view.looks_handwritten()
     # Scrawl is read with little fluency, but its thin lines tell it from a photograph.
@@ -69,12 +71,34 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
         views = [view if view.attempts else view.read(cut=True)]
     else:
         views = _retried(view)
-    if not any(view.is_formula() or (is_scrawl and view.attempts) for view in views):
+    is_found = any(view.is_formula() or (is_scrawl and view.attempts) for view in views)
+    answers = [answer._replace(is_handwritten=by_hand) for answer in pool(views) if is_found]
+    unread = answers[0].attempt.unread if answers else math.inf
+    if unread > _LOST_LINE and not by_hand and view.ink.on_flat:
+        parted = _in_parts(view)
+        if parted and parted[0].attempt.unread < unread - _LOST_LINE:
+            return parted
+    if not answers:
         raise ImageError(
             "no formula was found; if this is a page or a photograph, crop it to one formula"
             + f"; {HINT}" * by_hand
         )
-    return [Answer(_mended(a.attempt, model.em), a.support, tag, by_hand) for a in _pool(views)]
+    return answers
+
+
+def _in_parts(view: View) -> list[Answer]:
+    """The answers from reading a few lines at a time, or none if some part is no formula.
+
+    The decoder loses its place among many lines, and each step costs time for all of them.
+    """
+    model, scale = view.model, view.scale
+    parts = split_lines(view.ink, model.em / scale)
+    if len(parts) < 2:
+        return []
+    try:
+        return stacked(view, [_whole(View(model, part, scale)) for part in parts])
+    except ImageError:
+        return []
 
 
 def _retried(view: View) -> list[View]:
@@ -87,34 +111,11 @@ def _retried(view: View) -> list[View]:
     tokens = 0 if view.misses_ink() else len(view.attempts[0].reading.tokens)
     enough = SURE ** max(tokens / _SURE_TOKENS, 1)
     for factor in _HAND_RETRY_SCALES if model.manifest.handwriting else _RETRY_SCALES:
-        if _support(views) < enough:
+        if support(views) < enough:
             views.append(View(model, view.ink, view.scale * factor).read())
     return views
 
 
 def _mended(attempt: Attempt, em: float) -> Attempt:
-    reading = tighten_scripts(measure_gaps(align_columns(attempt.reading), em))
+    reading = tighten_scripts(measure_gaps(align_lines(align_columns(attempt.reading), em), em))
     return attempt._replace(reading=reading)
-
-
-def _support(views: list[View]) -> float:
-    return max((answer.support for answer in _pool(views)), default=0)
-
-
-def _pool(views: list[View]) -> list[Answer]:
-    attempts = [attempt for view in views for attempt in view.attempts]
-    groups: dict[Hashable, list[Attempt]] = defaultdict(list)
-    weights: dict[tuple[str, ...], float] = defaultdict(float)
-    for attempt in attempts:
-        groups[len(attempts) > 1 and appearance(attempt.reading.tokens)].append(attempt)
-        weights[tuple(attempt.reading.tokens)] += attempt.weight
-    answers = [
-        Answer(
-            max(
-                group, key=lambda attempt: (weights[tuple(attempt.reading.tokens)], attempt.weight)
-            ),
-            sum(attempt.weight for attempt in group) / len(views),
-        )
-        for group in groups.values()
-    ]
-    return sorted(answers, key=lambda answer: -answer.support)

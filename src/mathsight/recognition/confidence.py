@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.symbols import SIZED
 from mathsight.latex.tokens import COLUMNS
-from mathsight.recognition.attempts import Answer
+from mathsight.recognition.answers import Answer
 
 _SHORT = 3
 """A reading of up to this many tokens is no surer than its support."""

@@ -1,4 +1,6 @@
-"""How much ink a reading leaves unread."""
+"""How much ink a reading leaves unread, or reads twice."""
+
+import numpy as np
 
 from mathsight.imaging.scaling import Pixels
 from mathsight.latex import symbols as sym
@@ -9,6 +11,7 @@ INKED = 0.3
 """The level above which a pixel of the model's input counts as ink."""
 _SLACK = 2
 _STROKE = 5
+_SAME_PLACE = 2.0
 # Constructs whose box goes around other tokens' ink, and so explains only its own edges.
 _AROUND = {
     r"\sqrt{",
@@ -22,7 +25,7 @@ _RULES = {tok.LINE, tok.LAST_RULE, *(token for token in tok.COLUMNS if "|" in to
 
 
 def unread_ink(image: Pixels, reading: Reading, em: float) -> float:
-    """The ink outside every token's box, in letters."""
+    """The ink outside every token's box, in letters, and one for each symbol read twice."""
     left = image.copy()
     boxes = (reading.boxes + (-_SLACK, -_SLACK, _SLACK + 1, _SLACK + 1)).clip(0).astype(int)
     for token, (x0, y0, x1, y1) in zip(reading.tokens, boxes.tolist(), strict=True):
@@ -40,7 +43,20 @@ def unread_ink(image: Pixels, reading: Reading, em: float) -> float:
     if not _RULES.isdisjoint(reading.tokens):
         inked = image > INKED
         left[inked.mean(axis=1) > 0.4] = left[:, inked.mean(axis=0) > 0.5] = 0
-    return letters_of_ink(left, em)
+    return letters_of_ink(left, em) + read_twice(reading)
+
+
+def read_twice(reading: Reading) -> int:
+    """How many symbols have the name and the place of an earlier one."""
+    drawn = [n for n, token in enumerate(reading.tokens) if token in sym.CLASSES]
+    centres = reading.boxes[drawn] @ np.array([0.5, 0.5j, 0.5, 0.5j])
+    places: dict[str, list[complex]] = {}
+    repeats = 0
+    for number, centre in zip(drawn, centres.tolist(), strict=True):
+        earlier = places.setdefault(reading.tokens[number], [])
+        repeats += any(abs(centre - other) < _SAME_PLACE for other in earlier)
+        earlier.append(centre)
+    return repeats
 
 
 def letters_of_ink(image: Pixels, em: float) -> float:

@@ -3,10 +3,8 @@
 import re
 from collections.abc import Iterator
 
-import numpy as np
-from numpy.typing import ArrayLike
-
 from mathsight.imaging.ink import Ink, inked
+from mathsight.imaging.lines import runs
 from mathsight.latex.writer import tag_text
 from mathsight.recognition.model import Model
 from mathsight.recognition.search import Beam, search
@@ -25,7 +23,7 @@ def trim_tips(model: Model, ink: Ink, scale: float) -> Ink:
     """
     if not any(ink.cut):
         return ink
-    em, bands = model.em / scale, _runs(inked(ink.image).any(axis=1), 1)
+    em, bands = model.em / scale, runs(inked(ink.image).any(axis=1))
     for is_cut, outer, inner in ((ink.cut[0], 0, 1), (ink.cut[1], -1, -2)):
         if is_cut and len(bands) > 1:
             (top, bottom), (next_top, next_bottom) = bands[outer], bands[inner]
@@ -38,14 +36,14 @@ def trim_tips(model: Model, ink: Ink, scale: float) -> Ink:
 def split_tags(model: Model, ink: Ink, scale: float) -> tuple[Ink, str | None]:
     """The ink without the equation numbers at its left or right, and those with commas between."""
     em, mask = model.em / scale, inked(ink.image)
-    blocks = _runs(mask.any(axis=0), _GAP_EMS * em)
+    blocks = runs(mask.any(axis=0), _GAP_EMS * em)
     if len(blocks) < 2:
         return ink, None
     for (left, right), rest in ((blocks[-1], blocks[:-1]), (blocks[0], blocks[1:])):
         if right - left > _WIDEST_EMS * em:
             continue
         tags = []
-        for top, bottom in _runs(mask[:, left:right].any(axis=1), 1):
+        for top, bottom in runs(mask[:, left:right].any(axis=1)):
             line = ink.cropped((left, top, right, bottom))
             if bottom - top > _TALLEST_EMS * em or not (tag := _read(model, line, scale)):
                 break
@@ -58,18 +56,9 @@ def split_tags(model: Model, ink: Ink, scale: float) -> tuple[Ink, str | None]:
 def text_lines(model: Model, ink: Ink, scale: float) -> Iterator[Ink]:
     """The lines that are no taller than text, those with ink in the most columns first."""
     mask = inked(ink.image)
-    lines = [
-        (a, b) for a, b in _runs(mask.any(axis=1), 1) if (b - a) * scale < _TALLEST_EMS * model.em
-    ]
+    lines = [(a, b) for a, b in runs(mask.any(axis=1)) if (b - a) * scale < _TALLEST_EMS * model.em]
     lines.sort(key=lambda line: -int(mask[line[0] : line[1]].any(axis=0).sum()))
     return (ink.cropped((0, top, ink.image.width, bottom)) for top, bottom in lines)
-
-
-def _runs(flags: ArrayLike, gap: float) -> list[tuple[int, int]]:
-    """The start and end of each stretch of true flags that has no hole as long as `gap`."""
-    places = np.flatnonzero(flags)
-    parts = np.split(places, np.flatnonzero(np.diff(places) > gap) + 1)
-    return [(int(part[0]), int(part[-1]) + 1) for part in parts if len(part)]
 
 
 def _read(model: Model, line: Ink, scale: float) -> str | None:

@@ -12,10 +12,10 @@ from mathsight.errors import ImageError, LatexError
 from mathsight.imaging.ink import find_ink
 from mathsight.imaging.loading import ImageSource, load_region
 from mathsight.imaging.region import Box, Region
-from mathsight.imaging.scaling import MARGIN
 from mathsight.latex.tokens import STRUCTURAL
 from mathsight.latex.writer import write_tokens
-from mathsight.recognition.attempts import Answer, find_answers
+from mathsight.recognition.answers import Answer
+from mathsight.recognition.attempts import find_answers
 from mathsight.recognition.confidence import confidence, evidence
 from mathsight.recognition.model import Model, model_folder
 from mathsight.recognition.result import Excerpt, Result, Token
@@ -95,8 +95,7 @@ def _written(answers: list[Answer]) -> Iterator[tuple[Answer, str, str | None]]:
 
 def _tokens(attempt: Attempt, region: Region) -> tuple[Token, ...]:
     """Give each token its box in the source. One that draws nothing was read at the next glyph."""
-    texts, probabilities, boxes, _ = attempt.reading
-    boxes = attempt.ink.to_source((boxes - MARGIN) / attempt.scale)
+    texts, probabilities, boxes = *attempt.reading[:2], attempt.source_boxes()
     size = region.grey.size
     near = boxes[:, :2].clip(0, np.subtract(size, 1))
     far = np.maximum(boxes[:, 2:].clip(0, size), near + 0.5)

@@ -6,6 +6,7 @@ path wherever the model is sure.
 """
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from mathsight.latex.tokens import COLUMNS, END
 from mathsight.recognition.boxes import span_contents
 from mathsight.recognition.model import Array
 from mathsight.recognition.paths import CORNER, Path, Step, pooled, rejoined
-from mathsight.recognition.sight import Sight
+from mathsight.recognition.sight import Look, Sight
 
 MAX_TOKENS = 1500
 _MOST_SPACES = 10
@@ -74,17 +75,21 @@ class _Decoding:
             paths = _best(paths, floor, self.beam.width)
         return _best([*map(pooled, arrived.values())], floor, self.beam.width)
 
-    def _extend(self, paths: list[Path], floor: float, may_space: bool) -> list[Path]:
-        """Run the decoder once, and add to each path each of its likely tokens."""
-        model, reach = self.model, self.beam.reach
+    def look(self, paths: list[Path]) -> tuple[Look, list[Array]]:
+        """Run the decoder once for all the paths."""
         recurrent = paths[0].recurrent
         if len(paths) > 1:
             recurrent = tuple(map(np.concatenate, zip(*(p.recurrent for p in paths), strict=True)))
         context, h, c, visited = recurrent
         marks = np.array([self._marks(path) for path in paths], np.int64)
-        (totals, joint, places, boxes, contexts), (h, c, visited) = self.sight.look(
+        return self.sight.look(
             {"marks": marks, "context": context, "h": h, "c": c, "visited": visited}
         )
+
+    def _extend(self, paths: list[Path], floor: float, may_space: bool) -> list[Path]:
+        """Add to each path each of its likely tokens."""
+        model, reach = self.model, self.beam.reach
+        (totals, joint, places, boxes, contexts), (h, c, visited) = self.look(paths)
         extended: list[Path] = []
         if not may_space:
             totals[:, self.spaces] = 0
@@ -128,11 +133,7 @@ def search(sight: Sight, beam: Beam, cut: bool = False) -> list[Reading]:
 
     With `cut`, a reading ends at the first place where it may once it has become unlikely.
     """
-    rows, columns, depth = sight.features.shape
-    width = sight.model.manifest.architecture["state_width"]
-    shapes = (1, depth), (1, width), (1, width), (1, rows, columns)
-    paths = [Path(0.0, 0, Step(), State(), tuple(np.zeros(s, np.float32) for s in shapes))]
-    decoding, floor = _Decoding(sight, beam), -math.inf
+    decoding, paths, floor = _Decoding(sight, beam), [_start(sight)], -math.inf
     finished: list[Path] = []
     while paths and len(finished) < 2 * beam.width:
         advanced, paths = decoding.advance(paths, floor), []
@@ -149,6 +150,19 @@ def search(sight: Sight, beam: Beam, cut: bool = False) -> list[Reading]:
                 )
     answers = sorted((a for path in finished for a in path.answers()), key=lambda a: -a[0])
     return [_reading(*answer) for answer in answers[: 2 * beam.width]]
+
+
+def chance_of_first(sight: Sight, tokens: Iterable[str]) -> float:
+    """The probability that a reading begins with one of these tokens."""
+    look, _ = _Decoding(sight, Beam(1, 0)).look([_start(sight)])
+    return float(look.totals[0] @ sight.model.mask(frozenset(tokens)))
+
+
+def _start(sight: Sight) -> Path:
+    rows, columns, depth = sight.features.shape
+    width = sight.model.manifest.architecture["state_width"]
+    shapes = (1, depth), (1, width), (1, width), (1, rows, columns)
+    return Path(0.0, 0, Step(), State(), tuple(np.zeros(shape, np.float32) for shape in shapes))
 
 
 def _best(paths: list[Path], floor: float, width: int) -> list[Path]:

@@ -1,16 +1,17 @@
 """The ink at one scale, and the readings made of it."""
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink
-from mathsight.recognition.continuation import read_on
+from mathsight.imaging.scaling import MARGIN
 from mathsight.recognition.coverage import letters_of_ink, unread_ink
 from mathsight.recognition.model import Array, Model
 from mathsight.recognition.plausibility import is_fluent, is_prose
 from mathsight.recognition.script import signs_of_hand
-from mathsight.recognition.search import Beam, Reading, search
+from mathsight.recognition.search import Beam, Reading, chance_of_first, search
 from mathsight.recognition.sight import Sight
 from mathsight.recognition.sizing import to_scale
 
@@ -36,6 +37,14 @@ class Attempt(NamedTuple):
         merit = self.reading.log_probability - UNREAD_PENALTY * math.log1p(self.unread)
         return math.exp(max(merit, -700))
 
+    def source_boxes(self) -> Array:
+        """The boxes in the pixels of the ink's source."""
+        return self.ink.to_source((self.reading.boxes - MARGIN) / self.scale)
+
+    def at_scale(self, scale: float) -> Reading:
+        """The reading, with its boxes where a view of the ink's source at `scale` has them."""
+        return self.reading._replace(boxes=self.source_boxes() * scale + MARGIN)
+
 
 class View:
     """The ink at one scale, encoded, with the different readings made of it so far."""
@@ -48,13 +57,15 @@ class View:
 
     def read(self, cut: bool = False) -> "View":
         """Search, and keep the readings in place of any earlier ones."""
-        readings = search(self.sight, _BEAM, cut)
-        readings[:1] = [read_on(self.model, self.image, best) for best in readings[:1]]
         self.attempts = [
             Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))
-            for reading in readings
+            for reading in search(self.sight, _BEAM, cut)
         ] or self.attempts
         return self
+
+    def opens_with(self, tokens: Iterable[str]) -> float:
+        """The chance that the first token is one of these, which needs no reading."""
+        return chance_of_first(self.sight, tokens)
 
     def refuse_prose(self) -> None:
         """Raise `ImageError` if a reading is of running text."""
