@@ -12,7 +12,7 @@ import json
 import os
 import subprocess
 import tempfile
-from itertools import chain, cycle, islice
+from itertools import chain, cycle, islice, product
 from pathlib import Path
 
 from PIL import Image, ImageOps
@@ -21,7 +21,7 @@ from mathsight.evaluation.spelling import canonical_tokens
 from mathsight.labels import read_labels
 from mathsight.latex.writer import write_tokens
 
-ROW, WIDTH = 220, 2200
+ROW, WIDTH, ROUND = 220, 2200, 100
 ENGINES = {
     "katex": "katex.render(tex, row, {displayMode: true, throwOnError: false})",
     "mathml": "temml.render(tex, row, {displayMode: true})",
@@ -84,14 +84,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     for name in ("labels", "modules", "output"):
         parser.add_argument(name, type=Path)
-    parser.add_argument("--each", type=int, default=100, help="formulas for each engine or font")
+    parser.add_argument("--rounds", type=int, default=3, help="of 100 formulas in each typeface")
     options = parser.parse_args()
     parsed = filter(None, map(canonical_tokens, read_labels(options.labels).values()))
     formulas = [write_tokens(tokens)[0] for tokens in parsed]
     everyday = Path(__file__).with_name("everyday.txt").read_text().splitlines()
     mixed = chain.from_iterable(zip(formulas, cycle(everyday)))
-    for name in [*ENGINES, *FONTS]:
-        share = list(islice(mixed, options.each))
+    for round_, name in product(range(options.rounds), [*ENGINES, *FONTS]):
+        share = list(islice(mixed, ROUND))
         with tempfile.TemporaryDirectory() as work:
             if name in ENGINES:
                 images = in_browser(share, name, options.modules.resolve(), Path(work))
@@ -100,7 +100,9 @@ def main() -> None:
         folder = options.output / ("browser" if name in ENGINES else "fonts")
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / "labels.tsv").open("a", encoding="utf-8") as labels:
-            for index, (image, formula) in enumerate(zip(images, share, strict=True)):
+            for index, (image, formula) in enumerate(
+                zip(images, share, strict=True), ROUND * round_
+            ):
                 cropped = image.crop(ImageOps.invert(image).getbbox())
                 ImageOps.expand(cropped, 10, "white").save(folder / f"{name}-{index}.png")
                 print(f"{name}-{index}.png\t{formula}", file=labels)

@@ -101,9 +101,6 @@ class Decoder(nn.Module):
     def remember(self, features: Tensor) -> Memory:
         """Compute the attention keys of an encoded image."""
         keys = self.key(features.flatten(1, 2)).transpose(1, 2)
-        if self.architecture.scorer == "dot":
-            # Scaled here, since a product with a factor misses ONNX Runtime's fastest kernel.
-            keys = keys * self.architecture.key_width**-0.5
         return Memory(
             features, keys.reshape(keys.shape[0], _HEADS, self.architecture.key_width, -1)
         )
@@ -138,7 +135,7 @@ class Decoder(nn.Module):
             hidden = (query[..., None, :] + memory.keys.transpose(2, 3)[:, :, None]).tanh()
             scores = (hidden @ self.scorer[:, None])[..., 0]
         else:
-            scores = query @ memory.keys
+            scores = query * self.architecture.key_width**-0.5 @ memory.keys
         bias = moves.biases(tables.float(), memory.features, trail.place, trail.anchor)
         scores = (bias + shyness[..., None] * visited.clamp(max=1)[:, None]).flatten(3) + scores
         choice, glance = scores.unbind(1)

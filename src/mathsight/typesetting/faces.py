@@ -86,6 +86,7 @@ FACES = {
     "libertine": Face(10, _AMS + r"\usepackage{libertine}\usepackage[libertine]{newtxmath}"),
     "fourier": Face(10, _AMS + r"\usepackage{fourier}"),
     "euler": Face(10, _AMS + r"\renewcommand\rmdefault{ppl}\usepackage[euler-digits]{eulervm}"),
+    "euler-palatino": Face(10, _AMS + r"\renewcommand\rmdefault{ppl}\usepackage{eulervm}"),
     "sans": Face(11, _AMS + r"\renewcommand\familydefault\sfdefault\usepackage{sfmath}"),
     "helvetica": Face(10, _AMS + r"\renewcommand\sfdefault{phv}\usepackage{sfmath}"),
     "arev": Face(10, _AMS + r"\usepackage{arevmath}"),
