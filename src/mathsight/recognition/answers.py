@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import NamedTuple
 
 from mathsight.latex.grammar import accepts
+from mathsight.latex.tokens import STRUCTURAL
 from mathsight.recognition.derivations import STACKS, joined
 from mathsight.recognition.likeness import appearance
 from mathsight.recognition.plausibility import is_prose
@@ -61,7 +62,10 @@ def stacked(view: View, parts: list[list[Answer]]) -> list[Answer]:
     choices.sort(key=lambda choice: -math.prod(answer.support for answer in choice))
     found, is_stack = [], view.opens_with(STACKS)
     for choice in choices[:_MOST_STACKED]:
-        reading = joined([answer.attempt.at_scale(view.scale) for answer in choice], view.model.em)
+        readings = [answer.attempt.at_scale(view.scale) for answer in choice]
+        if any(STRUCTURAL.issuperset(reading.tokens) for reading in readings):
+            break
+        reading = joined(readings, view.model.em)
         if not accepts(reading.tokens[:-1]) or is_prose(reading):
             break
         attempt = Attempt(reading, view.ink, view.scale, sum(a.attempt.unread for a in choice))

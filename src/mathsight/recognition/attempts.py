@@ -7,9 +7,10 @@ from mathsight.errors import ImageError
 from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
 from mathsight.imaging.lines import split_lines
 from mathsight.imaging.ruling import without_ruling
+from mathsight.recognition.alignment import DERIVATIONS
 from mathsight.recognition.answers import Answer, pool, stacked, support
 from mathsight.recognition.columns import align_columns
-from mathsight.recognition.derivations import DERIVATIONS, align_lines
+from mathsight.recognition.derivations import align_lines
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.margins import split_tags, text_lines, trim_tips
 from mathsight.recognition.model import Model
@@ -18,9 +19,9 @@ from mathsight.recognition.sizing import find_scale
 from mathsight.recognition.view import Attempt, View
 
 _RETRY_SCALES, _HAND_RETRY_SCALES = (1.06,), (1.14, 0.88)
-PEN = 0.07
+_PEN = 0.07
 """Finer handwriting is thickened to this many ems."""
-SURE, _SURE_TOKENS = 0.6, 25
+_SURE, _SURE_TOKENS = 0.6, 25
 """An answer with this much support for every so many tokens ends the search."""
 _CLEARLY_BETTER = 1.5
 _LOST_LINE = 1.5
@@ -37,7 +38,7 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
     A tall derivation is read in parts. While unsure, try the ink turned level, and other scales.
     """
     scale = find_scale(model, ink)
-    if model.manifest.handwriting and (thick := thickened(ink, PEN * model.em / scale)) is not ink:
+    if model.manifest.handwriting and (thick := thickened(ink, _PEN * model.em / scale)) is not ink:
         ink, scale = thick, find_scale(model, thick)
     # A few lines tell a page of prose far sooner than a reading of all of it.
     if math.prod(ink.image.size) * scale**2 > _PAGE_EMS * model.em**2:
@@ -59,7 +60,7 @@ def _whole(view: View) -> list[Answer]:
     if max(ink.image.size) * scale < _LONE_EMS * model.em and support([view]) < _SURE_ALONE:
         smaller = View(model, ink, scale * _SMALL_TO_CAPITAL).read()
         view = max(view, smaller, key=lambda view: support([view]))
-    if support([view]) < SURE and (level := levelled(ink)):
+    if support([view]) < _SURE and (level := levelled(ink)):
         other = View(model, level, find_scale(model, level)).read()
         view = other if support([other]) > _CLEARLY_BETTER * support([view]) else view
     view.refuse_prose()
@@ -109,7 +110,7 @@ def _retried(view: View) -> list[View]:
         return views
     # Small doubts add up over a long formula, and another reading would have as many.
     tokens = 0 if view.misses_ink() else len(view.attempts[0].reading.tokens)
-    enough = SURE ** max(tokens / _SURE_TOKENS, 1)
+    enough = _SURE ** max(tokens / _SURE_TOKENS, 1)
     for factor in _HAND_RETRY_SCALES if model.manifest.handwriting else _RETRY_SCALES:
         if support(views) < enough:
             views.append(View(model, view.ink, view.scale * factor).read())
