@@ -20,7 +20,7 @@ from mathsight.imaging.loading import ImageSource, images_in
 from mathsight.recognition.reader import shared_reader
 from mathsight.recognition.workers import Job
 
-_SECONDS = 0.25
+_SECONDS, _MOST_LOAD = 0.25, 0.15
 
 
 def watch(
@@ -60,10 +60,14 @@ def _pasted() -> Image.Image | None:
 
 
 def _copied(last: Image.Image | None) -> Iterator[tuple[str, ImageSource]]:
+    pause = _SECONDS
     while True:
-        time.sleep(_SECONDS)
-        image = _pasted()
-        if image and image != last:
+        time.sleep(pause)
+        start, image = time.process_time(), _pasted()
+        is_new = image != last
+        # The only way to ask is to decode the image, so a large one is asked for less often.
+        pause = max(_SECONDS, (time.process_time() - start) / _MOST_LOAD)
+        if image and is_new:
             yield "clipboard", image
         last = image
 

@@ -8,8 +8,10 @@ from mathsight.latex import tokens as tok
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.recognition.search import Reading
 
-_CLEAR_GAIN = 2.5
+_CLEAR_GAIN = 1.5
 """Pixels by which another alignment must fit better to overrule the decoder."""
+_LEADS = 0, 1, 0
+"""Most columns are centred, and the decoder takes near ties for flush ones."""
 
 
 def align_columns(reading: Reading) -> Reading:
@@ -44,7 +46,7 @@ def _reletter(tokens: list[str], first: int, rows: list[list[list[int]]], readin
                 left, right = boxes[:, 0].min(), boxes[:, 2].max()
                 edges[column].append((left, (left + right) / 2, right))
     for column, places in edges.items():
-        spreads = dict(zip("lcr", np.ptp(places, axis=0), strict=True))
+        spreads = dict(zip("lcr", np.ptp(places, axis=0) - _LEADS, strict=True))
         token, best = tokens[first + column], min(spreads, key=spreads.__getitem__)
         if spreads[token[-2]] - spreads[best] > _CLEAR_GAIN:
             tokens[first + column] = f"{token[:-2]}{best}>"
