@@ -17,7 +17,7 @@ from mathsight.evaluation.answers import find_labels, load_input
 from mathsight.evaluation.scoring import judge
 from mathsight.latex.writer import write_tokens
 from mathsight.recognition.confidence import confidence, evidence
-from mathsight.recognition.model import model_folder
+from mathsight.recognition.model import Manifest, model_folder
 
 
 def observe(reader: Reader, source: str) -> list[list[float]]:
@@ -33,13 +33,14 @@ def observe(reader: Reader, source: str) -> list[list[float]]:
     return [[*facts[v.name], v.symbol_match] for v in judge(labels, answers) if v.name in facts]
 
 
-def fit(facts: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """Logistic regression by Newton's method."""
-    weights = np.zeros(facts.shape[1])
+def fit(facts: np.ndarray, right: np.ndarray, prior=(), pull: float = 1) -> np.ndarray:
+    """Logistic regression by Newton's method, drawn toward the weights `prior` and then zeros."""
+    prior = np.pad(prior, (0, facts.shape[1] - len(prior)))
+    weights = np.zeros_like(prior)
     for _ in range(25):
         chance = 1 / (1 + np.exp(-facts @ weights))
-        curvature = facts.T * chance * (1 - chance) @ facts + np.eye(len(weights))
-        weights += np.linalg.solve(curvature, facts.T @ (right - chance) - weights)
+        curvature = facts.T * chance * (1 - chance) @ facts + pull * np.eye(len(prior))
+        weights += np.linalg.solve(curvature, facts.T @ (right - chance) + pull * (prior - weights))
     return weights
 
 
@@ -57,7 +58,8 @@ def main() -> None:
     reader = Reader(options.model)
     parts = {source: np.array(observe(reader, source)) for source in options.folders}
     fitted = np.vstack([rows[_is_fitted(rows)] for rows in parts.values()])
-    weights = fit(fitted[:, :-1], fitted[:, -1])
+    # The facts overlap, and a small set can give one the wrong sign.
+    weights = fit(fitted[:, :-1], fitted[:, -1], Manifest.calibration, pull=4)
     replace(reader.model.manifest, calibration=tuple(weights.round(4))).save(options.model)
     print(f"weights {weights.round(4)}")
 
