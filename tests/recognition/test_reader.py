@@ -4,6 +4,7 @@ import runpy
 import shutil
 import struct
 import zlib
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 import mathsight
 from mathsight import ImageError, ModelError, Reader
-from mathsight.recognition.model import model_folder
+from mathsight.recognition.model import Manifest, model_folder
 
 FORMS = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "forms.py")["FORMS"]
 FORMULA = r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2"
@@ -171,3 +172,13 @@ def test_marks_at_the_edge_of_a_low_crop_are_kept(picture, latex):
 def test_columns_keep_their_alignment(picture, spec):
     latex = rf"\begin{{array}}{{{spec}}} 1 & x + y \\ 1024 & z \\ 32 & uv \end{{array}}"
     assert f"{{{spec}}}" in mathsight.read(picture(rf"\left[{latex}\right]")).latex
+
+
+def test_the_eight_bit_graphs_read_as_the_full_ones(picture, tmp_path):
+    folder = shutil.copytree(model_folder("printed"), tmp_path / "model")
+    replace(Manifest.load(folder), quantised=False).save(folder)
+    for latex in FORMULA, r"(a + b)(c - d) = [x]^2 - |y|", r"\frac{(2\pi)^3}{\{p, q\}}":
+        fast, full = (Reader(model).read(picture(latex, 100)) for model in ("printed", folder))
+        assert fast.latex == full.latex
+        chances = [[token.probability for token in result.tokens] for result in (fast, full)]
+        assert np.abs(np.subtract(*chances)).mean() < 0.01

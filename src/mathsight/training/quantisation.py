@@ -12,8 +12,12 @@ from onnxruntime import quantization
 from mathsight.imaging.scaling import Pixels
 from mathsight.recognition.model import FAST_GRAPHS
 
-# Weights keep to seven bits, since a CPU without VNNI adds pairs of products in sixteen.
-_WEIGHTS = {"per_channel": True, "reduce_range": True, "weight_type": quantization.QuantType.QInt8}
+# Signed weights are fastest, but keep to seven bits, since a CPU without VNNI adds pairs of their
+# products in sixteen. That is too coarse for the decoder.
+_WEIGHTS = {
+    "encoder.onnx": {"weight_type": quantization.QuantType.QInt8, "reduce_range": True},
+    "decoder.onnx": {"weight_type": quantization.QuantType.QUInt8},
+}
 
 
 class _Images(quantization.CalibrationDataReader):  # type: ignore[misc]
@@ -38,14 +42,16 @@ def quantise(folder: Path, images: Iterable[Pixels]) -> None:
                     quantization.QuantFormat.QOperator,
                     op_types_to_quantize=["Conv", "Relu"],
                     activation_type=quantization.QuantType.QUInt8,
-                    **_WEIGHTS,
+                    per_channel=True,
+                    **_WEIGHTS[name],
                 )
             quantization.quantize_dynamic(
                 graph,
                 folder / fast,
                 ["MatMul", "LSTM"],
                 extra_options={"DefaultTensorType": 1},
-                **_WEIGHTS,
+                per_channel=True,
+                **_WEIGHTS[name],
             )
 
 
