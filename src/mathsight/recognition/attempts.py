@@ -9,7 +9,7 @@ from mathsight.imaging.lines import split_lines
 from mathsight.imaging.ruling import without_ruling
 from mathsight.recognition.alignment import DERIVATIONS
 from mathsight.recognition.answers import Answer, pool, stacked, support
-from mathsight.recognition.columns import align_columns
+from mathsight.recognition.columns import align_columns, merge_columns
 from mathsight.recognition.derivations import align_lines
 from mathsight.recognition.gaps import measure_gaps, tighten_scripts
 from mathsight.recognition.margins import split_tags, text_lines, trim_tips
@@ -18,7 +18,7 @@ from mathsight.recognition.script import HINT
 from mathsight.recognition.sizing import find_scale
 from mathsight.recognition.view import Attempt, View
 
-_RETRY_SCALES, _HAND_RETRY_SCALES = (1.06,), (1.14, 0.88)
+_RETRY_SCALES, _HAND_RETRY_SCALES = (1.12,), (1.14, 0.88)
 _PEN = 0.07
 """Finer handwriting is thickened to this many ems."""
 _SURE, _SURE_TOKENS = 0.6, 25
@@ -29,7 +29,7 @@ _LOST_LINE = 1.5
 _TALL_EMS = 10
 _PAGE_EMS, _SAMPLED_LINES = 800, 6
 # With no neighbour to go by, the gauge may take a small letter for a capital.
-_LONE_EMS, _SMALL_TO_CAPITAL, _SURE_ALONE = 1.6, 0.53, 0.97
+_LONE_WIDTH, _LONE_HEIGHT, _SMALL_TO_CAPITAL = 1.6, 2.0, 0.53
 
 
 def find_answers(model: Model, ink: Ink) -> list[Answer]:
@@ -57,7 +57,8 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
 def _whole(view: View) -> list[Answer]:
     """The answers from reading a view in one go, or in parts if that leaves lines unread."""
     model, ink, scale = view.read().model, view.ink, view.scale
-    if max(ink.image.size) * scale < _LONE_EMS * model.em and support([view]) < _SURE_ALONE:
+    width, height = (side * scale / model.em for side in ink.image.size)
+    if width < _LONE_WIDTH and height < _LONE_HEIGHT:
         smaller = View(model, ink, scale * _SMALL_TO_CAPITAL).read()
         view = max(view, smaller, key=lambda view: support([view]))
     if support([view]) < _SURE and (level := levelled(ink)):
@@ -118,5 +119,5 @@ def _retried(view: View) -> list[View]:
 
 
 def _mended(attempt: Attempt, em: float) -> Attempt:
-    reading = tighten_scripts(measure_gaps(align_lines(align_columns(attempt.reading), em), em))
-    return attempt._replace(reading=reading)
+    reading = align_lines(align_columns(merge_columns(attempt.reading)), em)
+    return attempt._replace(reading=tighten_scripts(measure_gaps(reading, em)))

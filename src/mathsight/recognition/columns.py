@@ -1,6 +1,8 @@
-"""Measuring how an array's columns are aligned, which the boxes show better than the decoder."""
+"""Measuring a grid's columns, which the boxes show better than the decoder."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -8,21 +10,56 @@ from mathsight.latex import tokens as tok
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.recognition.search import Reading
 
+_ARRAY_END = r"\end{array}"
 _CLEAR_GAIN = 1.5
 """Pixels by which another alignment must fit better to overrule the decoder."""
 _LEADS = 0, 1, 0
 """Most columns are centred, and the decoder takes near ties for flush ones."""
 
 
+_Rows = list[list[list[int]]]
+"""For each cell of each row, the numbers of its tokens, from the `&` or `\\\\` before it."""
+
+
 def align_columns(reading: Reading) -> Reading:
     """Give each column the letter under which the edges of its cells line up."""
     tokens = list(reading.tokens)
-    grids: list[list[list[list[int]]]] = []
-    for index, token in enumerate(reading.tokens):
+    for end, rows in _grids(reading.tokens):
+        if tokens[end] == _ARRAY_END:
+            _reletter(tokens, end + 1, rows, reading)
+    return reading._replace(tokens=tokens)
+
+
+def merge_columns(reading: Reading) -> Reading:
+    """Make one column of two that overlap, where the decoder took a wide gap for an empty cell."""
+    tokens, spare = reading.tokens, set()
+    for end, rows in _grids(tokens):
+        for column in range(1, max(map(len, rows))):
+            left, right = (
+                {
+                    number: shown
+                    for number, cells in enumerate(rows)
+                    if side < len(cells)
+                    if (shown := [i for i in cells[side] if tokens[i] not in tok.STRUCTURAL])
+                }
+                for side in (column - 1, column)
+            )
+            if tokens[end] == r"\end{aligned}" or not (left and right) or left.keys() & right:
+                continue
+            before, after = (reading.boxes[[*chain(*side.values())]] for side in (left, right))
+            if before[:, 2].max() > after[:, 0].min():
+                spare |= {cells[column][0] for cells in rows if column < len(cells)}
+                spare |= {end + 1 + column} if tokens[end] == _ARRAY_END else set()
+                break
+    return reading.respelled([(token, i) for i, token in enumerate(tokens) if i not in spare])
+
+
+def _grids(tokens: list[str]) -> Iterator[tuple[int, _Rows]]:
+    """The number of each grid's last token, and its rows."""
+    grids: list[_Rows] = []
+    for index, token in enumerate(tokens):
         if token in tok.ENDS:
-            rows = grids.pop()
-            if token == r"\end{array}":
-                _reletter(tokens, index + 1, rows, reading)
+            yield index, grids.pop()
         elif token in (tok.CELL, tok.ROW):
             grids[-1] += [[]] * (token == tok.ROW)
             grids[-1][-1].append([])
@@ -30,10 +67,9 @@ def align_columns(reading: Reading) -> Reading:
             rows[-1][-1].append(index)
         if token in tok.BEGINS:
             grids.append([[[]]])
-    return reading._replace(tokens=tokens)
 
 
-def _reletter(tokens: list[str], first: int, rows: list[list[list[int]]], reading: Reading) -> None:
+def _reletter(tokens: list[str], first: int, rows: _Rows, reading: Reading) -> None:
     edges = defaultdict(list)
     for cells in rows:
         for column, cell in enumerate(cells):

@@ -31,7 +31,7 @@ def measure_gaps(reading: Reading, em: float) -> Reading:
             kept += [(token, run[0]) for token in [r"\qquad"] * double + [r"\quad"] * single]
         else:
             kept += [(tokens[i], i) for i in run]
-    return _respelled(reading, kept)
+    return reading.respelled(kept)
 
 
 def tighten_scripts(reading: Reading) -> Reading:
@@ -42,16 +42,7 @@ def tighten_scripts(reading: Reading) -> Reading:
         state = reduce(State.after, reading.tokens[: found.start()], State())
         if state.opener in (SUB, SUP):
             spare.update(i for i in range(*found.span()) if shape[i] == ",")
-    return _respelled(reading, [(t, i) for i, t in enumerate(reading.tokens) if i not in spare])
-
-
-def _respelled(reading: Reading, kept: list[tuple[str, int]]) -> Reading:
-    """A reading of these tokens, each with the box and the probability of the one so numbered."""
-    places = [index for _, index in kept]
-    probabilities = [reading.probabilities[index] for index in places]
-    return Reading(
-        [t for t, _ in kept], probabilities, reading.boxes[places], reading.log_probability
-    )
+    return reading.respelled([(t, i) for i, t in enumerate(reading.tokens) if i not in spare])
 
 
 def _width(reading: Reading, start: int, end: int) -> float:
