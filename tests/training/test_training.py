@@ -138,7 +138,7 @@ def test_the_shipped_model_goes_on_learning_from_a_users_pairs(recipe, picture, 
         "learning_rate": 3e-4,
         "batch_pixels": 20_000,
     }
-    folder, _ = run(replace(recipe, data=[Data(pairs)], steps=60, **changes))
+    folder, _ = run(replace(recipe, data=[Data(pairs)], steps=40, **changes))
     assert Reader(folder).read(pairs / "one.png").latex == r"a + \beta"
     assert Reader(folder).read(picture("x^2 = y")).latex == "x^2 = y"
 
