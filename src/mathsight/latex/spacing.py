@@ -107,6 +107,12 @@ def explicit_spaces(width: float, style: int) -> list[Space]:
     return spaces
 
 
+def quads(ems: int) -> list[str]:
+    """The tokens of a gap of whole ems."""
+    double, single = divmod(ems, 2)
+    return [r"\qquad"] * double + [r"\quad"] * single
+
+
 def gaps_of(row: Row, style: int, edges: Edges) -> tuple[Row, list[int], list[float]]:
     """A row's drawn nodes, their styles, and the gaps around them in the mu of text style."""
     drawn: Row = []

@@ -12,6 +12,7 @@ import numpy as np
 
 from mathsight.latex import tokens as tok
 from mathsight.latex.grammar import CLOSERS, OPENERS
+from mathsight.latex.spacing import quads
 from mathsight.latex.symbols import CLASSES, REL
 from mathsight.recognition.model import Array
 
@@ -73,8 +74,7 @@ class _Line(NamedTuple):
         near = _SLACK_EMS + _RELATION_GAP_EMS
         if self.right < tab + _SLACK_EMS:
             return self.right > tab - near, [self.pieces]
-        double, single = divmod(max(round(self.left - tab), 0), 2)
-        spaces = [r"\qquad"] * double + [r"\quad"] * single
+        spaces = quads(max(round(self.left - tab), 0))
         indent = [Piece(space, 1.0, self.pieces[0].box) for space in spaces]
         fit = -math.inf if self.left < tab - near else self.left < tab + near
         return fit, [[], indent + self.pieces]

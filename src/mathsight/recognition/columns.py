@@ -34,6 +34,8 @@ def merge_columns(reading: Reading) -> Reading:
     """Make one column of two that overlap, where the decoder took a wide gap for an empty cell."""
     tokens, spare = reading.tokens, set()
     for end, rows in _grids(tokens):
+        if tokens[end] == r"\end{aligned}":
+            continue
         for column in range(1, max(map(len, rows))):
             left, right = (
                 {
@@ -44,14 +46,14 @@ def merge_columns(reading: Reading) -> Reading:
                 }
                 for side in (column - 1, column)
             )
-            if tokens[end] == r"\end{aligned}" or not (left and right) or left.keys() & right:
+            if not (left and right) or left.keys() & right:
                 continue
             before, after = (reading.boxes[[*chain(*side.values())]] for side in (left, right))
             if before[:, 2].max() > after[:, 0].min():
                 spare |= {cells[column][0] for cells in rows if column < len(cells)}
                 spare |= {end + 1 + column} if tokens[end] == _ARRAY_END else set()
                 break
-    return reading.respelled([(token, i) for i, token in enumerate(tokens) if i not in spare])
+    return reading.without(spare)
 
 
 def _grids(tokens: list[str]) -> Iterator[tuple[int, _Rows]]:

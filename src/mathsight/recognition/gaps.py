@@ -6,7 +6,7 @@ from functools import reduce
 from itertools import groupby, takewhile
 
 from mathsight.latex.grammar import State
-from mathsight.latex.spacing import SPACE_TOKENS
+from mathsight.latex.spacing import SPACE_TOKENS, quads
 from mathsight.latex.symbols import BIN, CLASSES, REL
 from mathsight.latex.tokens import CELL, ROW, STRUCTURAL, SUB, SUP
 from mathsight.recognition.search import Reading
@@ -27,8 +27,8 @@ def measure_gaps(reading: Reading, em: float) -> Reading:
         run = list(members)
         counted = sum(SPACE_TOKENS[tokens[i]][0] for i in run) if is_gap else 0
         if counted >= _LONG and (pixels := _width(reading, run[0], run[-1] + 1)):
-            double, single = divmod(math.ceil(max(pixels / em - _BEARINGS, counted / 18)), 2)
-            kept += [(token, run[0]) for token in [r"\qquad"] * double + [r"\quad"] * single]
+            ems = math.ceil(max(pixels / em - _BEARINGS, counted / 18))
+            kept += [(token, run[0]) for token in quads(ems)]
         else:
             kept += [(tokens[i], i) for i in run]
     return reading.respelled(kept)
@@ -42,7 +42,7 @@ def tighten_scripts(reading: Reading) -> Reading:
         state = reduce(State.after, reading.tokens[: found.start()], State())
         if state.opener in (SUB, SUP):
             spare.update(i for i in range(*found.span()) if shape[i] == ",")
-    return reading.respelled([(t, i) for i, t in enumerate(reading.tokens) if i not in spare])
+    return reading.without(spare)
 
 
 def _width(reading: Reading, start: int, end: int) -> float:

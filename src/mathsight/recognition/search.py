@@ -51,6 +51,10 @@ class Reading(NamedTuple):
         tokens = [token for token, _ in kept]
         return Reading(tokens, probabilities, self.boxes[places], self.log_probability)
 
+    def without(self, spare: set[int]) -> "Reading":
+        """The reading less the tokens so numbered."""
+        return self.respelled([(t, i) for i, t in enumerate(self.tokens) if i not in spare])
+
 
 class _Decoding:
     """One search of one image."""
