@@ -4,7 +4,7 @@
 
 Half of the formulas are from LABELS, and half from everyday.txt. Chromium draws KaTeX, MathJax and
 MathML; pdflatex and Poppler draw TeX fonts, of which Kp and Charter are in no training set.
-NODE_MODULES holds `katex`, `temml` (which writes the MathML) and `mathjax@3`.
+NODE_MODULES holds `katex`, `temml` (which writes the MathML) and `mathjax`.
 """
 
 import argparse
@@ -25,7 +25,7 @@ ROW, WIDTH, ROUND = 220, 2200, 100
 ENGINES = {
     "katex": "katex.render(tex, row, {displayMode: true, throwOnError: false})",
     "mathml": "temml.render(tex, row, {displayMode: true})",
-    "mathjax": "row.append(MathJax.tex2svg(tex))",
+    "mathjax": "MathJax.tex2svgPromise(tex).then(svg => row.append(svg))",
 }
 FONTS = {
     "kp": r"\usepackage{kpfonts}",
@@ -44,10 +44,13 @@ def in_browser(formulas: list[str], engine: str, modules: Path, work: Path) -> l
     (work / "page.html").write_text(f"""<!doctype html><meta charset=utf-8>
         <link rel=stylesheet href="{modules.as_uri()}/katex/dist/katex.min.css">
         <script src="{modules.as_uri()}/katex/dist/katex.min.js"></script>
-        <script src="{modules.as_uri()}/mathjax/es5/tex-svg-full.js"></script>
+        <script>MathJax = {{loader: {{paths: {{fonts: "{modules.as_uri()}/@mathjax"}}}},
+          options: {{enableEnrichment: false, enableSpeech: false, enableBraille: false,
+            menuOptions: {{settings: {{enrich: false}}}}}}}}</script>
+        <script src="{modules.as_uri()}/mathjax/tex-svg.js"></script>
         <link rel=stylesheet href="{modules.as_uri()}/temml/dist/Temml-Local.css">
         <script src="{modules.as_uri()}/temml/dist/temml.min.js"></script>
-        <style>body {{margin: 0}} mjx-assistive-mml {{display: none}}
+        <style>body {{margin: 0}}
         math {{font-family: "Latin Modern Math"}}
         body > div {{height: {ROW}px; display: grid; place-items: center}}</style>
         <body><script>onload = () => {json.dumps(formulas)}.forEach((tex, i) => {{

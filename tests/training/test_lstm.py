@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from mathsight.training.lstm import PeepholeLstm
+from mathsight.training.lstm import PeepholeLstm, _Recurrence
 
 
 def test_gradients_match_finite_differences():
@@ -29,3 +29,20 @@ def test_only_the_output_gate_peeps_at_the_new_cell_state(gate, expected):
         output, cell = lstm(torch.zeros(1, 1, 1))
     assert cell.item() == pytest.approx(0.5)
     assert output.item() == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize(("width", "reverse"), [(16, True), (128, False)])
+def test_the_gpu_kernels_agree_with_the_loop(width, reverse):
+    kernels = pytest.importorskip("mathsight.training.lstm_cuda")
+    torch.manual_seed(0)
+    shapes = [(3, 18, 4 * width), (4 * width, width), (3 * width,), (18, width), (18, width)]
+    device = "cuda" if torch.cuda.is_available() else "cpu"
+    values = [(torch.randn(shape, device=device) / 4).requires_grad_() for shape in shapes]
+    pulls = torch.randn(3, 18, width, device=device), torch.randn(18, width, device=device)
+    results = []
+    for recurrence in (kernels.Recurrence, _Recurrence):
+        outputs = recurrence.apply(*values, reverse)
+        results.append([*outputs, *torch.autograd.grad(outputs, values, pulls)])
+    # A GPU multiplies single-precision matrices with ten bits of mantissa.
+    slack = 0.05 if device == "cuda" else 1e-4
+    torch.testing.assert_close(*results, atol=slack, rtol=slack)

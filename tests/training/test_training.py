@@ -3,7 +3,9 @@ import shutil
 import signal
 import subprocess
 import sys
+from collections import Counter
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -15,15 +17,18 @@ from mathsight.errors import DataError
 from mathsight.imaging.ink import find_ink
 from mathsight.latex.tokens import END, VOCABULARY
 from mathsight.preparation.prepare import Settings, prepare
+from mathsight.preparation.store import PreparedSet
 from mathsight.recognition.model import GRAPHS, Manifest, Model, model_folder
 from mathsight.recognition.search import Beam, search
 from mathsight.recognition.sight import Sight
 from mathsight.recognition.sizing import to_scale
 from mathsight.training.architecture import Architecture
+from mathsight.training.batches import Batches
 from mathsight.training.export import export, restore
 from mathsight.training.loop import train
 from mathsight.training.network import Network
 from mathsight.training.recipe import Data, Recipe, load_recipe
+from mathsight.training.samples import TypesetSource
 
 TINY = Architecture(16, (8, 16, 16, 32, 32, 32), 8, 48, 16, 16, 48)
 
@@ -98,16 +103,34 @@ def test_a_seed_fixes_the_weights(recipe, tmp_path):
     assert all((first / name).read_bytes() == (second / name).read_bytes() for name in GRAPHS)
 
 
-def test_core_minutes_end_a_run_at_a_rate_of_zero(recipe):
-    _, figures = run(replace(recipe, steps=10**6, core_minutes=0.05, quantise=False))
+@pytest.mark.parametrize("clock", ["", "core_"])
+def test_minutes_end_a_run_at_a_rate_of_zero(recipe, clock):
+    _, figures = run(replace(recipe, steps=10**6, quantise=False, **{clock + "minutes": 0.05}))
     assert figures[-1]["learning_rate"] == 0
-    assert 3 <= torch.load(recipe.output / "checkpoint.pt")["core_seconds"] < 30
+    assert 3 <= torch.load(recipe.output / "checkpoint.pt")[clock + "seconds"] < 30
+
+
+def test_a_run_that_diverges_keeps_its_checkpoint(recipe):
+    run(replace(recipe, steps=2, quantise=False))
+    before = (checkpoint := recipe.output / "checkpoint.pt").read_bytes()
+    with pytest.raises(DataError, match="diverged"):
+        run(replace(recipe, steps=8, learning_rate=1e30))
+    assert checkpoint.read_bytes() == before
+
+
+@pytest.mark.parametrize("showings", [1, 3])
+def test_each_drawn_sample_is_shown_as_often_as_asked(prepared, showings):
+    source = TypesetSource(PreparedSet.load(prepared), rough=1)
+    batches = islice(Batches({source: 1}, VOCABULARY, 20, 120_000, "seed", showings), 60)
+    # Only its place in the frame changes, and that leaves a picture's shades as they are.
+    shown = Counter(image[image > 0].numpy().tobytes() for b in batches for image in b.images)
+    assert Counter(shown.values()).most_common(1)[0][0] == showings
 
 
 def test_a_checkpoint_without_a_clock_goes_on(recipe):
     run(replace(recipe, steps=2, quantise=False))
     stored = torch.load(checkpoint := recipe.output / "checkpoint.pt")
-    del stored["core_seconds"]
+    del stored["seconds"], stored["core_seconds"]
     torch.save(stored, checkpoint)
     run(replace(recipe, steps=3, quantise=False))
     assert torch.load(checkpoint)["samples"] > stored["samples"]

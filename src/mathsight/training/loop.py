@@ -50,10 +50,9 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
     torch.manual_seed(hash((recipe.seed, rank, run.step)))
     sources = {_source(data, recipe): data.weight for data in recipe.data}
     seed = f"{recipe.seed}/{rank}/{run.step}"
-    batches = Batches(
-        sources, network.vocabulary, network.architecture.em, recipe.batch_pixels, seed
-    )
-    stream = iter(DataLoader(batches, batch_size=None, num_workers=recipe.workers))
+    em, pinned = network.architecture.em, device.type == "cuda"
+    batches = Batches(sources, network.vocabulary, em, recipe.batch_pixels, seed, recipe.showings)
+    stream = iter(DataLoader(batches, None, num_workers=recipe.workers, pin_memory=pinned))
     curves = SummaryWriter(recipe.output / "curves", purge_step=run.step + 1) if rank == 0 else None
 
     recent: dict[str, list[Tensor]] = defaultdict(list)
@@ -78,7 +77,7 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
     if not curves:
         return None
     curves.close()
-    typical = [next(stream).images[0].numpy() for _ in range(_TYPICAL_IMAGES * recipe.quantise)]
+    typical = [next(stream).pixels[0].numpy() for _ in range(_TYPICAL_IMAGES * recipe.quantise)]
     by_hand = any(isinstance(source, HandSource) for source in sources) or bool(
         recipe.start and Manifest.load(model_folder(recipe.start)).handwriting
     )

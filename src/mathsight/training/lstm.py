@@ -1,5 +1,7 @@
 """The peephole LSTM, laid out as ONNX's `LSTM` operator: gates i, o, f, c and peepholes i, o, f."""
 
+from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import torch
@@ -66,6 +68,15 @@ def _tanh(values: Tensor) -> Tensor:
     return (values + values).sigmoid_().mul_(2).sub_(1)
 
 
+@cache
+def _recurrence(device: torch.device, width: int) -> type[torch.autograd.Function]:
+    if device.type == "cuda" and width in (16, 32, 64, 128, 256) and find_spec("triton"):
+        from mathsight.training.lstm_cuda import Recurrence
+
+        return Recurrence
+    return _Recurrence
+
+
 class _OnnxLstm(torch.autograd.Function):
     """Stands in for the recurrence during export, and becomes one `LSTM` node."""
 
@@ -124,11 +135,11 @@ class PeepholeLstm(nn.Module):
                 x, weight, recurrent, biases, *state, self.peep, self.width, self.directions
             )
             return hs.squeeze(1) if self.directions == 1 else hs.transpose(1, 2).flatten(2), c
-        runs = []
+        runs, recurrence = [], _recurrence(x.device, self.width)
         for d, (h, c) in enumerate(zip(*state, strict=True)):
             inputs = nn.functional.linear(x, weight[d], bias[d])
             with torch.autocast(x.device.type, enabled=False):
                 arguments = inputs, recurrent[d], self.peep[d], h, c, d == 1
-                runs.append(_Recurrence.apply(*arguments))  # type: ignore[no-untyped-call]
+                runs.append(recurrence.apply(*arguments))  # type: ignore[no-untyped-call]
         outputs, cells = zip(*runs, strict=True)
         return torch.cat(outputs, -1), torch.stack(cells)

@@ -4,6 +4,7 @@ Each use is one look-up for rows and columns at once, since reading pays for eve
 """
 
 from collections.abc import Iterable
+from functools import cache
 
 import torch
 from torch import Tensor, nn
@@ -33,6 +34,12 @@ _SPREAD = torch.tensor([0, _ROWS, BIASES // 2, BIASES // 2 + _ROWS])[:, None] + 
 )
 
 
+@cache
+def _on(device: torch.device, table: Tensor) -> Tensor:
+    """A table on a device. Each copy to a GPU would wait for all the work before it."""
+    return table.to(device)
+
+
 class Moves(nn.Module):
     """Embeddings of the displacement between two places."""
 
@@ -45,7 +52,7 @@ class Moves(nn.Module):
         """The vector of each distance in rows, and then of each in columns."""
         device = self.rows.weight.device
         return torch.cat(
-            [self.rows(_ROW_BUCKETS.to(device)), self.columns(_COLUMN_BUCKETS.to(device))]
+            [self.rows(_on(device, _ROW_BUCKETS)), self.columns(_on(device, _COLUMN_BUCKETS))]
         )
 
 
@@ -53,13 +60,13 @@ def embedded(pair: Iterable[nn.Module], first: Tensor, second: Tensor) -> Tensor
     """Two (row, column) moves, each by its own `Moves`, side by side."""
     one, other = (moves() for moves in pair)
     table = torch.cat([torch.cat([one, 0 * one], 1), torch.cat([0 * other, other], 1)])
-    entries = torch.cat([first, second], -1).clamp(-_FAR, _FAR) + _ZEROS.to(first.device)
+    entries = torch.cat([first, second], -1).clamp(-_FAR, _FAR) + _on(first.device, _ZEROS)
     return functional.embedding(entries, table).sum(-2)
 
 
 def nearness(features: Tensor, place: Tensor, anchor: Tensor) -> Tensor:
     """How much of each cell a glyph at `place` takes up, as (batch, steps, rows, columns)."""
-    near = _NEARNESS.to(place.device)[_entries(features, place, anchor)]
+    near = _on(place.device, _NEARNESS)[_entries(features, place, anchor)]
     down, across, _ = torch.split(near, [1, 1, 2], -2)
     down, across = _on_grid(features, down, across)
     return down * across
@@ -67,8 +74,8 @@ def nearness(features: Tensor, place: Tensor, anchor: Tensor) -> Tensor:
 
 def biases(tables: Tensor, features: Tensor, place: Tensor, anchor: Tensor) -> Tensor:
     """From (batch, heads, steps, `BIASES`), the bias of each cell by its distance from the two."""
-    buckets = _BUCKETS.to(place.device)[_entries(features, place, anchor)][:, None]
-    spread = tables[..., _SPREAD.to(place.device)]
+    buckets = _on(place.device, _BUCKETS)[_entries(features, place, anchor)][:, None]
+    spread = tables[..., _on(place.device, _SPREAD)]
     parts = torch.split(spread.gather(-1, torch.cat([buckets] * tables.shape[1], 1)), [1] * 4, -2)
     down, across = _on_grid(features, parts[0] + parts[2], parts[1] + parts[3])
     return down + across
@@ -78,7 +85,7 @@ def _entries(features: Tensor, place: Tensor, anchor: Tensor) -> Tensor:
     """Where the tables hold the four distances of each line of cells: (batch, steps, 4, lines)."""
     lines = torch.arange(features.shape[1] + features.shape[2], device=place.device)
     distances = lines - torch.cat([place, anchor], -1)[..., None]
-    return distances.clamp(-_FAR, _FAR) + _ZEROS.to(place.device)[:, None]
+    return distances.clamp(-_FAR, _FAR) + _on(place.device, _ZEROS)[:, None]
 
 
 def _on_grid(features: Tensor, down: Tensor, across: Tensor) -> tuple[Tensor, Tensor]:

@@ -41,14 +41,10 @@ def supervised(decoder: Decoder, memory: Memory, batch: Batch) -> Scores:
         memory, trail, output, decoder.footprint(memory, trail).cumsum(1)
     )
 
-    # Only real steps are named. Their number is rounded up with weightless ones, for the sake of
-    # the CPU's matrix kernels, which are compiled for each shape.
-    count = int(batch.real.sum())
-    order = batch.real.flatten().argsort(descending=True, stable=True)[: -(-count // 128) * 128]
-    weights = batch.real.flatten()[order] / count
+    weights = batch.real.flatten()[batch.named] / batch.real.sum()
 
     def real(steps: Tensor) -> Tensor:
-        return steps.flatten(0, 1).index_select(0, order)
+        return steps.flatten(0, 1).index_select(0, batch.named)
 
     places, tokens = real(batch.places), real(batch.tokens)
     logits, boxes = decoder.emit(

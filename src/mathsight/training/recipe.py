@@ -36,11 +36,13 @@ class Recipe:
     output: Path
     data: Annotated[list[Data], Field(min_length=1)]
     steps: Count
+    minutes: Positive = math.inf
     core_minutes: Positive = math.inf
     start: str | None = None
     architecture: Architecture | None = None
     objective: Literal["positions", "sampled"] = "positions"
     batch_pixels: Count = 800_000
+    showings: Count = 1
     learning_rate: Positive = 2e-3
     weight_decay: Share = 0.05
     warmup_steps: Count = 100
@@ -52,13 +54,18 @@ class Recipe:
     quantise: bool = True
     workers: Annotated[int, Field(ge=0)] = 0
 
-    def left(self, step: int, core_seconds: float) -> float:
-        """The share of the run that remains, by whichever of its two limits is nearer."""
-        return max(1 - max(step / self.steps, core_seconds / 60 / self.core_minutes), 0)
+    def left(self, step: int, seconds: float, core_seconds: float) -> float:
+        """The share of the run that remains, by whichever of its limits is nearest."""
+        spent = (
+            step / self.steps,
+            seconds / 60 / self.minutes,
+            core_seconds / 60 / self.core_minutes,
+        )
+        return max(1 - max(spent), 0)
 
-    def rate_at(self, step: int, core_seconds: float = 0) -> float:
+    def rate_at(self, step: int, left: float) -> float:
         """The learning rate rises, stays flat so that a run can be extended, and falls to zero."""
-        falling = self.left(step, core_seconds) / max(self.decay_share, 1 / self.steps)
+        falling = left / max(self.decay_share, 1 / self.steps)
         return self.learning_rate * min((step + 1) / self.warmup_steps, 1, falling)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 from torch import distributed, nn
 
-from mathsight.errors import ModelError
+from mathsight.errors import DataError, ModelError
 from mathsight.training import objectives
 from mathsight.training.architecture import Architecture
 from mathsight.training.batches import Batch
@@ -29,7 +29,8 @@ class Run(nn.Module):
         self.sampled = objectives.Sampled()
         self.to(device)
         self.step = self.samples = 0
-        self.core_seconds, self._clock = 0.0, time.process_time()
+        self.seconds = self.core_seconds = 0.0
+        self._clocks = time.monotonic(), time.process_time()
         matrices = network.matrices()
         others = [
             p for p in network.parameters() if p.requires_grad and not any(p is m for m in matrices)
@@ -42,20 +43,25 @@ class Run(nn.Module):
         ]
 
     @property
+    def left(self) -> float:
+        """The share of the recipe's steps or minutes that remains."""
+        return self.recipe.left(self.step, self.seconds, self.core_seconds)
+
+    @property
     def finished(self) -> bool:
-        """Whether the recipe's steps or minutes are used up."""
-        return not self.recipe.left(self.step, self.core_seconds)
+        """Whether they are used up."""
+        return not self.left
 
     @property
     def rate(self) -> float:
         """The learning rate of the next step."""
-        return self.recipe.rate_at(self.step, self.core_seconds)
+        return self.recipe.rate_at(self.step, self.left)
 
     def score(self, batch: Batch) -> objectives.Scores:
         """The loss on one batch."""
         network = self.network
         with torch.autocast(self.device.type, torch.bfloat16, self.recipe.precision == "bfloat16"):
-            memory = network.decoder.remember(network.encoder(batch.images))
+            memory = network.decoder.remember(network.encoder(batch.pixels))
             guided = (
                 self.recipe.objective == "positions" and network.architecture.attention == "hard"
             )
@@ -73,15 +79,19 @@ class Run(nn.Module):
         scores = self.score(batch.to(self.device))
         self.network.zero_grad()
         scores["loss"].backward()  # type: ignore[no-untyped-call]
-        before, self._clock = self._clock, time.process_time()
-        samples, seconds = _share_gradients(self.network, [len(batch.images), self._clock - before])
-        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0, error_if_nonfinite=True)
+        before, self._clocks = self._clocks, (time.monotonic(), time.process_time())
+        spent = [now - then for now, then in zip(self._clocks, before, strict=True)]
+        processes, samples, seconds, core_seconds = _share_gradients(
+            self.network, [1, len(batch.images), *spent]
+        )
+        nn.utils.clip_grad_norm_(self.network.parameters(), 1.0)
         for optimizer in self.optimizers:
             optimizer.param_groups[0]["lr"] = self.rate
             optimizer.step()
         self.step += 1
         self.samples += int(samples)
-        self.core_seconds += seconds
+        self.seconds += seconds / processes
+        self.core_seconds += core_seconds
         if self.step % _AVERAGE_STEPS == 0 or self.finished:
             share = min(_AVERAGE_STEPS / min(_AVERAGE_MEMORY, self.step / 10), 1)
             for mean, value in zip(
@@ -93,6 +103,8 @@ class Run(nn.Module):
 
     def save(self, path: Path) -> None:
         """Write a checkpoint so that a kill leaves the old one or the new one, whole."""
+        if not nn.utils.get_total_norm(self.network.parameters()).isfinite():
+            raise DataError(f"training diverged by step {self.step}; lower the learning rate")
         state = {
             "format": CHECKPOINT_FORMAT,
             "architecture": asdict(self.network.architecture),
@@ -101,6 +113,7 @@ class Run(nn.Module):
             "optimizers": [optimizer.state_dict() for optimizer in self.optimizers],
             "step": self.step,
             "samples": self.samples,
+            "seconds": self.seconds,
             "core_seconds": self.core_seconds,
         }
         torch.save(state, partial := path.with_suffix(".partial"))
@@ -119,7 +132,7 @@ class Run(nn.Module):
         for optimizer, saved in zip(run.optimizers, state["optimizers"], strict=True):
             optimizer.load_state_dict(saved)
         run.step, run.samples = state["step"], state["samples"]
-        run.core_seconds = state.get("core_seconds", 0.0)
+        run.seconds, run.core_seconds = state.get("seconds", 0.0), state.get("core_seconds", 0.0)
         return run
 
 

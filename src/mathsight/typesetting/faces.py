@@ -109,4 +109,16 @@ FACES = {
     "pt-serif": Face(10, _AMS + r"\usepackage{txfonts,PTSerif}" + _TEXT_LETTERS),
     "bookman": Face(10, _AMS + r"\usepackage{pxfonts,bookman}" + _TEXT_LETTERS),
     "carlito": Face(10, _AMS + r"\usepackage[sfdefault,lining]{carlito}" + _TEXT_LETTERS),
+    "artemisia": Face(10, _AMS + r"\usepackage{gfsartemisia}"),
+    "baskerville": Face(
+        10, _AMS + r"\usepackage[lf]{Baskervaldx}\usepackage[baskervaldx]{newtxmath}"
+    ),
+    "erewhon": Face(10, _AMS + r"\usepackage{erewhon}\usepackage[erewhon]{newtxmath}"),
+    "cochineal": Face(10, _AMS + r"\usepackage{cochineal}\usepackage[cochineal]{newtxmath}"),
+    "mnsymbol": Face(10, r"\usepackage{amsmath,amsfonts,mathrsfs,MnSymbol}"),
+    "fdsymbol": Face(10, r"\usepackage{amsmath,amsfonts,mathrsfs,fdsymbol}"),
+    "kurier": Face(10, _AMS + r"\usepackage[math]{kurier}"),
+    "roboto": Face(10, _AMS + r"\usepackage[sfdefault]{roboto}" + _TEXT_LETTERS),
+    "lato": Face(10, _AMS + r"\usepackage{newtxsf}\usepackage[default]{lato}" + _TEXT_LETTERS),
+    "caladea": Face(10, _AMS + r"\usepackage{txfonts,caladea}" + _TEXT_LETTERS),
 }
