@@ -110,6 +110,11 @@ def test_minutes_end_a_run_at_a_rate_of_zero(recipe, clock):
     assert 3 <= torch.load(recipe.output / "checkpoint.pt")[clock + "seconds"] < 30
 
 
+def test_workers_draw_the_samples(recipe):
+    _, figures = run(replace(recipe, steps=40, workers=2, quantise=False))
+    assert figures[-1]["token_loss"] < 0.6 * figures[0]["token_loss"]
+
+
 def test_a_run_that_diverges_keeps_its_checkpoint(recipe):
     run(replace(recipe, steps=2, quantise=False))
     before = (checkpoint := recipe.output / "checkpoint.pt").read_bytes()

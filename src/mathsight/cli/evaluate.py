@@ -37,7 +37,7 @@ def evaluate(
     ] = False,
     jobs: Annotated[
         int, typer.Option(min=1, help="Processes that read.", show_default="all cores")
-    ] = os.cpu_count() or 1,
+    ] = os.process_cpu_count() or 1,
 ) -> None:
     """Score a model, or anyone's predictions, on a labelled folder. Needs TeX."""
     from mathsight.evaluation.answers import answer, find_labels, load_input

@@ -49,7 +49,7 @@ def prepare(
     seed: int = 0,
     jobs: Annotated[
         int, typer.Option(min=1, help="Processes.", show_default="all cores")
-    ] = os.cpu_count() or 1,
+    ] = os.process_cpu_count() or 1,
 ) -> None:
     """Typeset formulas into a training set, with every token's position. Needs TeX."""
     from mathsight.preparation import prepare as preparation

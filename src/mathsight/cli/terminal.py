@@ -2,9 +2,6 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
 def complain(message: str) -> None:
@@ -13,7 +10,7 @@ def complain(message: str) -> None:
     print(f"mathsight: {visible}", file=sys.stderr)
 
 
-def track(items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
+def track[Item](items: Iterable[Item], description: str, total: int) -> Iterable[Item]:
     """Show a progress bar while iterating, if someone is watching."""
     if not sys.stderr.isatty():
         yield from items

@@ -63,7 +63,7 @@ def _painted(latex: str, tokens: Sequence[str], colours: dict[int, str]) -> str:
 
 
 @cache
-def _compiler() -> "typst.Compiler":
+def _compiler() -> typst.Compiler:
     with needs_extra("all", "drawing a formula"):
         import typst
     return typst.Compiler(ignore_system_fonts=True)

@@ -26,7 +26,7 @@ from mathsight.latex.tree import (
 from mathsight.latex.words import spelling, with_words
 from mathsight.latex.writer import in_own_style
 
-Paint = Callable[[str], str]
+type Paint = Callable[[str], str]
 """Given the next token that draws something, a template to put around its source."""
 
 _PAIRS = {"(": ")", "[": "]", r"\{": r"\}"}

@@ -179,7 +179,7 @@ def _nary(node: Node, base: Symbol, operand: str, style: int) -> str:
     sub, sup = _script_rows(scripted, style)
     return _tag(
         "nary",
-        *map(_tag, ("sub", "sup", "e"), (sub, sup, operand)),
+        *map(_tag, ("sub", "sup", "e"), (sub, sup, operand), strict=True),
         chr=character(base.name),
         limLoc="undOvr" if _has_limits(scripted, style) else "subSup",
         subHide=int(not sub),
@@ -212,7 +212,7 @@ def _command(node: Command, style: int) -> str:
         return _row(node.args[0], sym.STYLES.index(name))
     if name == r"\tag":
         return ""
-    args = list(map(_row, node.args, sym.argument_styles(name, len(node.args), style)))
+    args = list(map(_row, node.args, sym.argument_styles(name, len(node.args), style), strict=True))
     option, last = "".join(args[:-1]), _tag("e", args[-1])
     if name in sym.FRACTIONS:
         kind = "bar" if name.endswith("frac") else "noBar"

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-Box = tuple[int, int, int, int]
-Mask = NDArray[np.bool_]
+type Box = tuple[int, int, int, int]
+type Mask = NDArray[np.bool_]
 
 _FRAME_SHARE = 0.8
 _SMALLEST_FRAME = 16

@@ -44,7 +44,7 @@ class Ink(NamedTuple):
         )
         return np.hstack([corners.min(axis=1), corners.max(axis=1)])
 
-    def cropped(self, box: Box) -> "Ink":
+    def cropped(self, box: Box) -> Ink:
         """The ink that lies within a box."""
         part = self.image.crop(_widened(box))
         inner = _widened(_extent(part))

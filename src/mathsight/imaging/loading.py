@@ -18,7 +18,7 @@ from mathsight.imaging.region import MAX_PIXELS, Box, Region, check_page, clippe
 FORMATS = ("PNG", "JPEG", "WEBP", "TIFF", "BMP", "GIF")
 _SUFFIXES = (".png", ".jpg", ".jpeg", ".webp", ".tif", ".tiff", ".bmp", ".gif")
 
-ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Strokes
+type ImageSource = str | os.PathLike[str] | bytes | Image.Image | NDArray[Any] | Strokes
 
 _TOO_LARGE = f"the image has over {MAX_PIXELS // 10**6} megapixels; crop it to the formula"
 
@@ -81,7 +81,7 @@ def load_region(source: ImageSource, page: int | None = None, box: Box | None = 
         ) from error
 
 
-def _open(source: object) -> "io.BufferedReader[Any]":
+def _open(source: object) -> io.BufferedReader[Any]:
     if isinstance(source, bytes | bytearray | memoryview):
         return io.BufferedReader(io.BytesIO(source))
     if isinstance(source, str | os.PathLike):
@@ -109,8 +109,8 @@ def _from_array(array: NDArray[Any]) -> Image.Image:
 
 def _eight_bits(pixels: NDArray[Any]) -> NDArray[np.uint8]:
     levels = pixels.astype(np.float32)
-    levels -= min(levels.min(), 0)
-    return np.asarray(levels * (255 / max(levels.max(), 1e-6)) + 0.5, np.uint8)
+    levels -= levels.min(initial=0)
+    return np.asarray(levels * (255 / levels.max(initial=1e-6)) + 0.5, np.uint8)
 
 
 def _region(image: Image.Image, page: int | None, box: Box | None) -> Region:

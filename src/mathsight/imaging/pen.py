@@ -13,7 +13,7 @@ from mathsight.imaging.region import Box, Region, checked_box
 from mathsight.imaging.strokes import drawn, joined
 
 MAX_POINTS = 200_000
-Strokes = Sequence[Sequence[Sequence[float]] | NDArray[Any]]
+type Strokes = Sequence[Sequence[Sequence[float]] | NDArray[Any]]
 """Each stroke is its points. A point is x and y, with y growing downward, and may have more."""
 
 _TYPICAL_STROKE, _PEN, _MARGIN = 40, 3, 12

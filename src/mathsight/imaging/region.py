@@ -9,7 +9,7 @@ from mathsight.errors import ImageError
 
 MAX_PIXELS = 64_000_000
 
-Box = tuple[float, float, float, float]
+type Box = tuple[float, float, float, float]
 """Left, top, right and bottom, from the top left corner: in pixels, or in a PDF's points."""
 
 
@@ -25,7 +25,7 @@ class Region(NamedTuple):
     is_drawn: bool = False
     """Whether the source is strokes, whose units may be far larger than a pixel."""
 
-    def reduced(self, most_pixels: int) -> "Region":
+    def reduced(self, most_pixels: int) -> Region:
         """The same region in no more than about so many pixels."""
         factor = math.ceil(math.sqrt(math.prod(self.grey.size) / most_pixels))
         return self._replace(grey=self.grey.reduce(factor), zoom=self.zoom / factor)

@@ -13,7 +13,7 @@ from PIL import Image
 
 from mathsight.imaging.clutter import Mask
 
-Levels = NDArray[np.uint8]
+type Levels = NDArray[np.uint8]
 
 _WORKING_SIDE, _STRIP, _FEWEST_STRIPS = 700, 6, 8
 _FAINTEST = 8

@@ -9,7 +9,7 @@ CELL = 8
 MARGIN = 6
 """Blank pixels before the ink, and below it. Twice as many follow, where the end is read."""
 
-Pixels = NDArray[np.float32]
+type Pixels = NDArray[np.float32]
 
 
 def resize(ink: Image.Image, width: float, height: float) -> Pixels:

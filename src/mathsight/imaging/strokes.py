@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Trace = NDArray[np.float32]
+type Trace = NDArray[np.float32]
 """Rows of x, y, and 1 where the pen came from the row before or 0 where it was set down."""
 
 

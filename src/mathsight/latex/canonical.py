@@ -104,7 +104,7 @@ def _base(node: Node, style: int, ambient: int) -> Node:
     if name in (r"\frac", r"\binom") and style != ambient and style <= sym.TEXT:
         name = "\\" + "dt"[style] + name[1:]
     levels = (sym.argument_styles(name, len(node.args), level) for level in (style, ambient))
-    return Command(name, list(map(_row, node.args, *levels)))
+    return Command(name, list(map(_row, node.args, *levels, strict=True)))
 
 
 def _fence(fence: Fence, style: int, ambient: int) -> Fence:

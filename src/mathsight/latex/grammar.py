@@ -1,7 +1,5 @@
 """Which tokens may come next, so that every finished answer compiles."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple

@@ -138,7 +138,7 @@ def find_definitions(source: str) -> dict[str, Macro]:
             starred = stream.take("*")
             name = "".join(stream.argument()).strip()
             macro = _definition(found[0], starred, stream, macros)
-        except (LatexError, ValueError):
+        except LatexError, ValueError:
             continue
         if name.startswith("\\"):
             macros[name] = macro

@@ -44,11 +44,11 @@ SPACE_TOKENS = {
     r"\!": (-3, True),
 }
 
-Edges = tuple[int | None, int | None]
+type Edges = tuple[int | None, int | None]
 """The classes of the unseen atoms before and after a row, such as the delimiters of a fence."""
 NO_EDGES: Edges = (None, None)
 
-LookAlike = Callable[[Node], tuple[Node, int] | None]
+type LookAlike = Callable[[Node], tuple[Node, int] | None]
 """Offers a node that draws the same but is spaced otherwise, at a cost in explicit spaces."""
 
 

@@ -1,7 +1,5 @@
 """The nodes of a parsed formula. A row of nodes is a formula."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from mathsight.latex.symbols import ORD
@@ -74,8 +72,8 @@ class Grid:
     lines: frozenset[int] = frozenset()
 
 
-Node = Symbol | Space | Style | Group | Command | Scripts | Fence | Grid
-Row = list[Node]
+type Node = Symbol | Space | Style | Group | Command | Scripts | Fence | Grid
+type Row = list[Node]
 
 
 def base_of(node: Node) -> Node:

@@ -29,7 +29,7 @@ _SCRIPTS = {
 # The segmentation has one name for a dot, and one for dots, at any height.
 _DOTS = {".": r"\\cdot(?![a-z])|(?<![.t])\.(?!\.)", r"\ldots": r"\\[cl]?dots|\.\.\."}
 
-_Step = tuple[str, str | None]
+type _Step = tuple[str, str | None]
 """A token, or nothing where the strokes' label names it, and the id of its strokes."""
 
 

@@ -53,7 +53,7 @@ class HandSet:
         write_set(folder, manifest | {"centres": self.centres, "vocabulary": list(ids)}, arrays)
 
     @classmethod
-    def load(cls, folder: Path) -> "HandSet":
+    def load(cls, folder: Path) -> HandSet:
         """Read a set that `save` wrote."""
         with opened(folder) as (manifest, arrays):
             tokens = (manifest["vocabulary"][number] for number in arrays["tokens"].tolist())

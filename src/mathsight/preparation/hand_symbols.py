@@ -69,7 +69,7 @@ def in_ems(written: Written, metrics: dict[str, Metrics]) -> Written:
             width, height, _ = metrics[token]
             if token.isalnum() or token in sym.LOWER_GREEK:
                 votes[True] += [extent[1] / height / size] * (3 if size == 1 else 1)
-            votes[False].append(extent.max() / max(width, height, 0.3) / size)
+            votes[False].append(float(extent.max()) / max(width, height, 0.3) / size)
     logarithms = np.log([vote for vote in votes[True] if vote] or votes[False] or [1])
     em = np.exp((logarithms.mean() + np.median(logarithms)) / 2)
     scale = np.array([1 / em, 1 / em, 1], np.float32)
@@ -106,7 +106,7 @@ def read_symbols(path: Path, metrics: dict[str, Metrics]) -> list[tuple[str, Tra
             width, height, _ = metrics[token]
             spaced = sym.CLASSES[token] in (sym.BIN, sym.REL) and width < 0.9
             side = max(min(width, _LARGEST_LONE) if spaced else width, height)
-            found.append((token, resampled(_centred(trace, side / extent), _SPACING)))
+            found.append((token, resampled(_centred(trace, side / float(extent)), _SPACING)))
     return found
 
 

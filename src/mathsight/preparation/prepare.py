@@ -33,7 +33,7 @@ BATCH = 2000
 _ALIGNMENTS = re.compile(r"\\begin\{(aligned|gathered)")
 _TOKEN_IDS = {token: number for number, token in enumerate(VOCABULARY)}
 
-Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
+type Track = Callable[[Iterable[Any], str, int], Iterable[Any]]
 """Wraps an iterable to show progress, given a description and a total."""
 
 

@@ -18,7 +18,7 @@ FORMAT, NEWEST_FORMAT = 1, 2
 EM = 64
 """Pixels to the em in the atlas and in positions."""
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 _MANIFEST, _ARRAYS = "set.json", "formulas.npz"
 
 
@@ -54,7 +54,7 @@ class PreparedSet:
         )
 
     @classmethod
-    def load(cls, folder: Path) -> "PreparedSet":
+    def load(cls, folder: Path) -> PreparedSet:
         """Read a set that `save` wrote."""
         with opened(folder) as (manifest, stored):
             arrays = dict(stored)

@@ -31,7 +31,7 @@ class Piece(NamedTuple):
     box: Array
 
 
-Cells = list[list[Piece]]
+type Cells = list[list[Piece]]
 
 
 def lay_out(lines: list[list[Piece]], em: float) -> tuple[str, list[Cells]]:
@@ -60,7 +60,7 @@ class _Line(NamedTuple):
     """The left edge of each relation that is outside all constructs, by the number of its piece."""
 
     @classmethod
-    def measure(cls, pieces: list[Piece], em: float) -> "_Line":
+    def measure(cls, pieces: list[Piece], em: float) -> _Line:
         boxes = np.array([piece.box for piece in pieces if piece.token not in tok.STRUCTURAL]) / em
         outermost = (n for n in outermost_of(pieces) if CLASSES.get(pieces[n].token) == REL)
         relations = {n: pieces[n].box[0] / em for n in outermost}
@@ -91,7 +91,7 @@ def _layouts(lines: list[_Line]) -> Iterator[tuple[float, str, list[Cells]]]:
             for x in line.relations.values()
         ]
         for tab in (*tabs[:_MOST_TABS], lefts.min(), rights.max()):
-            fits, rows = zip(*map(_Line.cells, lines, tab + drifts), strict=True)
+            fits, rows = zip(*map(_Line.cells, lines, tab + drifts, strict=True), strict=True)
             yield sum(fits) - bool(slope), _ALIGNED, list(rows)
         if np.ptp(lefts + rights) < 4 * _SLACK_EMS:
             yield len(lines) - bool(slope), _GATHERED, [[line.pieces] for line in lines]

@@ -17,7 +17,7 @@ _LEADS = 0, 1, 0
 """Most columns are centred, and the decoder takes near ties for flush ones."""
 
 
-_Rows = list[list[list[int]]]
+type _Rows = list[list[list[int]]]
 """For each cell of each row, the numbers of its tokens, from the `&` or `\\\\` before it."""
 
 

@@ -55,7 +55,9 @@ def align_lines(reading: Reading, em: float) -> Reading:
 
 
 def _stack(reading: Reading) -> _Stack:
-    pieces = list(map(Piece, reading.tokens[:-1], reading.probabilities, reading.boxes))
+    pieces = list(
+        map(Piece, reading.tokens[:-1], reading.probabilities, reading.boxes, strict=False)
+    )
     end = next(outermost_of(pieces))
     spec = tuple(reading.tokens[end + 1 : -1])
     if pieces[0].token not in STACKS or not {*tok.COLUMNS, tok.LAST_RULE}.issuperset(spec):

@@ -25,7 +25,7 @@ _CPU = "CPUExecutionProvider"
 _MANIFEST = "model.json"
 _MODELS = Path(__file__).parent.parent / "models"
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def model_folder(model: str | os.PathLike[str]) -> Path:
@@ -56,7 +56,7 @@ class Manifest:
         (folder / _MANIFEST).write_text(json.dumps(stored) + "\n", encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Manifest":
+    def load(cls, folder: Path) -> Manifest:
         """Read `model.json`, or raise `ModelError`."""
         try:
             stored = json.loads((folder / _MANIFEST).read_text(encoding="utf-8"))

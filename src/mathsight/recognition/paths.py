@@ -1,7 +1,5 @@
 """The answers so far that a search holds, and when two of them can go on as one."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from typing import NamedTuple

@@ -18,7 +18,7 @@ def signs_of_hand(image: Pixels, features: Array, reading: Reading | None) -> Ar
     rows, _, depth = features.shape
     ink = image.reshape(rows, CELL, -1).sum(axis=1).reshape(-1, CELL).sum(axis=1)
     inked = np.flatnonzero(ink > 1)
-    cells, shares = features.reshape(-1, depth)[inked], ink[inked] / max(ink.sum(), 1)
+    cells, shares = features.reshape(-1, depth)[inked], ink[inked] / np.maximum(ink.sum(), 1)
     surprise = -reading.log_probability / len(reading.tokens) if reading else 1
     hardness = math.log(max(surprise, 0) + 0.01)
     return np.concatenate([shares @ cells, shares @ np.abs(cells), [hardness, 1]])

@@ -44,14 +44,14 @@ class Reading(NamedTuple):
     log_probability: float
     """Of these symbols, with any spacing."""
 
-    def respelled(self, kept: list[tuple[str, int]]) -> "Reading":
+    def respelled(self, kept: list[tuple[str, int]]) -> Reading:
         """A reading of these tokens, each with the box and probability of the one so numbered."""
         places = [index for _, index in kept]
         probabilities = [self.probabilities[index] for index in places]
         tokens = [token for token, _ in kept]
         return Reading(tokens, probabilities, self.boxes[places], self.log_probability)
 
-    def without(self, spare: set[int]) -> "Reading":
+    def without(self, spare: set[int]) -> Reading:
         """The reading less the tokens so numbered."""
         return self.respelled([(t, i) for i, t in enumerate(self.tokens) if i not in spare])
 

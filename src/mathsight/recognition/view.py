@@ -55,7 +55,7 @@ class View:
         self.sight = Sight(model, self.image)
         self.attempts: list[Attempt] = []
 
-    def read(self, cut: bool = False) -> "View":
+    def read(self, cut: bool = False) -> View:
         """Search, and keep the readings in place of any earlier ones."""
         self.attempts = [
             Attempt(reading, self.ink, self.scale, unread_ink(self.image, reading, self.model.em))

@@ -9,9 +9,9 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
-from itertools import islice
+from itertools import batched
 from multiprocessing.connection import wait
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -21,8 +21,6 @@ from mathsight.imaging.region import Box
 from mathsight.recognition.reader import shared_reader
 from mathsight.recognition.result import Result
 
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 _MOST_BY_DEFAULT = 8
 _CHUNK, _AHEAD = 6, 4
 """Items sent at once, and chunks in hand for each process, so that a slow one idles no other."""
@@ -68,8 +66,7 @@ class Job(NamedTuple):
 
 def default_jobs() -> int:
     """One process for each core that this one may use, up to a limit that spares memory."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_BY_DEFAULT)
+    return min(os.process_cpu_count() or 1, _MOST_BY_DEFAULT)
 
 
 def allow_large_images() -> None:
@@ -96,7 +93,7 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def in_order(
+def in_order[Item, Outcome](
     work: Callable[[Item], Outcome], items: Iterable[Item], jobs: int, model: str
 ) -> Iterator[Outcome]:
     """Do the work in `jobs` processes, with only a few items in hand at a time."""
@@ -105,9 +102,8 @@ def in_order(
         return
     pool = start_pool(jobs, model)
     pending: deque[Future[list[Outcome]]] = deque()
-    stream = iter(items)
     try:
-        while chunk := list(islice(stream, _CHUNK)):
+        for chunk in batched(items, _CHUNK, strict=False):
             pending.append(pool.submit(_each, work, chunk))
             if len(pending) > _AHEAD * jobs:
                 yield from pending.popleft().result()
@@ -117,5 +113,5 @@ def in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _each(work: Callable[[Item], Outcome], items: list[Item]) -> list[Outcome]:
+def _each[Item, Outcome](work: Callable[[Item], Outcome], items: Iterable[Item]) -> list[Outcome]:
     return [work(item) for item in items]

@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool
-from typing import Self, TypeVar
+from typing import Self
 
 from starlette.exceptions import HTTPException
 
 from mathsight.recognition.model import Manifest, model_folder
 from mathsight.recognition.workers import start_pool
-
-Outcome = TypeVar("Outcome")
 
 
 class Pool:
@@ -33,7 +31,7 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self._workers.shutdown(cancel_futures=True)
 
-    async def run(self, work: Callable[[], Outcome]) -> Outcome:
+    async def run[Outcome](self, work: Callable[[], Outcome]) -> Outcome:
         """Do the work in a worker."""
         workers = self._workers
         try:

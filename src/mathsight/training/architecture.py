@@ -20,7 +20,7 @@ class Architecture:
     attention: Literal["hard", "soft"] = "hard"
     scorer: Literal["dot", "mlp"] = "dot"
 
-    def grows_into(self, other: "Architecture") -> bool:
+    def grows_into(self, other: Architecture) -> bool:
         """Whether `other` differs only in its em and in further convolutions of the same width."""
         more = self.channels[-1:] * (len(other.channels) - len(self.channels))
         return other == replace(self, em=other.em, channels=self.channels + more)

@@ -73,7 +73,7 @@ def _spoil(image: Image.Image, em: float, rng: random.Random) -> Image.Image:
     if rng.random() < 0.5:
         image = _gamma(image, log_uniform(rng, 0.6, 1.6))
     pixels = np.asarray(image, np.float32)
-    pixels = pixels * (255 / max(pixels.max(), 1))
+    pixels = pixels * (255 / pixels.max(initial=1))
     if rng.random() < 0.25:
         noise = np.random.default_rng(rng.getrandbits(32)).standard_normal(pixels.shape, np.float32)
         spread = rng.uniform(2, 14)

@@ -46,7 +46,7 @@ class Batch(NamedTuple):
         """The images as the network takes them."""
         return self.images / 255
 
-    def to(self, device: torch.device) -> "Batch":
+    def to(self, device: torch.device) -> Batch:
         """The same batch on a device."""
         return Batch._make(p if p is None else p.to(device, non_blocking=True) for p in self)
 
@@ -158,7 +158,7 @@ class Batches(IterableDataset[Batch]):
             source = rng.choices(self.sources, weights)[0]
             pixels = np.pad(source.plan(self.em * scale, rng, jitter=False).draw().pixels, MARGIN)
             # Cut around a place that has ink.
-            ys, xs = np.nonzero(pixels >= min(pixels.max(), 0.5))
+            ys, xs = np.nonzero(pixels >= np.minimum(pixels.max(), 0.5))
             spot = rng.randrange(len(ys))
             top, left = (
                 max(min(centre - side // 2, extent - side), 0)

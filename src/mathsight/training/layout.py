@@ -13,7 +13,7 @@ from mathsight.preparation.hand_store import NO_INK, Written
 from mathsight.preparation.hand_symbols import RADICAL
 from mathsight.preparation.needs import MARKS
 
-Hand = Callable[[str], tuple[Trace, float]]
+type Hand = Callable[[str], tuple[Trace, float]]
 """Gives a symbol's strokes, centred on zero, and the y at which its middle belongs."""
 
 _AXIS = -0.27
@@ -29,7 +29,7 @@ class _Box:
     right: float
     bottom: float
 
-    def __init__(self, *parts: "_Box") -> None:
+    def __init__(self, *parts: _Box) -> None:
         self.marks: list[tuple[int, Trace]] = [mark for part in parts for mark in part.marks]
         sides = [(p.left, p.top, p.right, p.bottom) for p in parts] or [(0.0, -0.4, 0.1, 0.0)]
         lefts, tops, rights, bottoms = zip(*sides, strict=True)
@@ -37,7 +37,7 @@ class _Box:
         self.right, self.bottom = max(rights), max(bottoms)
 
     @classmethod
-    def of(cls, index: int, trace: Trace) -> "_Box":
+    def of(cls, index: int, trace: Trace) -> _Box:
         box = cls()
         box.marks = [(index, trace)]
         box.left, box.top, _ = trace.min(axis=0).tolist()
@@ -56,7 +56,7 @@ class _Box:
     def middle(self) -> float:
         return (self.left + self.right) / 2
 
-    def move(self, across: float, down: float, wider: float = 1, taller: float = 1) -> "_Box":
+    def move(self, across: float, down: float, wider: float = 1, taller: float = 1) -> _Box:
         """Scale about the origin, then shift."""
         factor, shift = np.array([[wider, taller, 1], [across, down, 0]], np.float32)
         self.marks = [(index, trace * factor + shift) for index, trace in self.marks]
@@ -64,7 +64,7 @@ class _Box:
         self.top, self.bottom = self.top * taller + down, self.bottom * taller + down
         return self
 
-    def span(self, top: float, bottom: float) -> "_Box":
+    def span(self, top: float, bottom: float) -> _Box:
         """Stretch to these heights."""
         taller = (bottom - top) / max(self.height, 0.1)
         return self.move(0, top - self.top * taller, taller**0.35, taller)
@@ -203,7 +203,7 @@ class Layout:
         roof = (y < top + 0.3 * (y.max() - top)) & (x >= x[y.argmax()])
         corner = x[roof].min() if roof.any() else x.mean()
         start = inside.left - rng.uniform(0.05, 0.3)
-        hook = min(corner - x.min(), 0.7)
+        hook = min(float(corner - x.min()), 0.7)
         end = inside.right + rng.uniform(-0.1, 0.3)
         x[:] = np.interp(x, (x.min(), corner, x.max()), (start - hook, start, end))
         for degree in parts:

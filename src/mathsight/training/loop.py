@@ -2,8 +2,9 @@
 
 import logging
 import os
+import sys
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import torch
@@ -18,7 +19,7 @@ from mathsight.preparation import hand_store
 from mathsight.preparation.store import PreparedSet, opened
 from mathsight.recognition.model import Manifest, Model, model_folder
 from mathsight.training.architecture import Architecture
-from mathsight.training.batches import Batches
+from mathsight.training.batches import Batch, Batches
 from mathsight.training.export import export, restore
 from mathsight.training.hands import HandSource
 from mathsight.training.network import Network
@@ -50,9 +51,9 @@ def train(recipe: Recipe, report: Callable[[int, dict[str, float]], None]) -> Pa
     torch.manual_seed(hash((recipe.seed, rank, run.step)))
     sources = {_source(data, recipe): data.weight for data in recipe.data}
     seed = f"{recipe.seed}/{rank}/{run.step}"
-    em, pinned = network.architecture.em, device.type == "cuda"
+    em = network.architecture.em
     batches = Batches(sources, network.vocabulary, em, recipe.batch_pixels, seed, recipe.showings)
-    stream = iter(DataLoader(batches, None, num_workers=recipe.workers, pin_memory=pinned))
+    stream = _stream(batches, recipe.workers, device)
     curves = SummaryWriter(recipe.output / "curves", purge_step=run.step + 1) if rank == 0 else None
 
     recent: dict[str, list[Tensor]] = defaultdict(list)
@@ -97,6 +98,17 @@ def _join(recipe: Recipe) -> tuple[torch.device, int]:
         return device, 0
     distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     return device, distributed.get_rank()
+
+
+def _stream(batches: Batches, workers: int, device: torch.device) -> Iterator[Batch]:
+    # Forked workers share the sets; others would each get a copy.
+    context = "fork" if workers and sys.platform == "linux" else None
+    pinned = device.type == "cuda"
+    return iter(
+        DataLoader(
+            batches, None, num_workers=workers, pin_memory=pinned, multiprocessing_context=context
+        )
+    )
 
 
 def _begin(recipe: Recipe, device: torch.device) -> Run:

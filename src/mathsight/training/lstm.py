@@ -131,7 +131,7 @@ class PeepholeLstm(nn.Module):
         bias = self.input.bias.view(self.directions, -1)
         if torch.onnx.is_in_onnx_export():
             biases = torch.cat([bias, bias * 0], 1)
-            hs, _, c = _OnnxLstm.apply(  # type: ignore[no-untyped-call]
+            hs, _, c = _OnnxLstm.apply(
                 x, weight, recurrent, biases, *state, self.peep, self.width, self.directions
             )
             return hs.squeeze(1) if self.directions == 1 else hs.transpose(1, 2).flatten(2), c
@@ -140,6 +140,6 @@ class PeepholeLstm(nn.Module):
             inputs = nn.functional.linear(x, weight[d], bias[d])
             with torch.autocast(x.device.type, enabled=False):
                 arguments = inputs, recurrent[d], self.peep[d], h, c, d == 1
-                runs.append(recurrence.apply(*arguments))  # type: ignore[no-untyped-call]
+                runs.append(recurrence.apply(*arguments))
         outputs, cells = zip(*runs, strict=True)
         return torch.cat(outputs, -1), torch.stack(cells)

@@ -8,7 +8,7 @@ from mathsight.imaging.scaling import CELL
 from mathsight.training.batches import Batch
 from mathsight.training.decoder import Decoder, Memory, Trail, features_at, place_of
 
-Scores = dict[str, Tensor]
+type Scores = dict[str, Tensor]
 """The `loss`, and other figures to plot."""
 
 ATTENTION_WEIGHT, BOX_WEIGHT = 0.5, 0.2

@@ -120,7 +120,7 @@ class Run(nn.Module):
         partial.replace(path)
 
     @classmethod
-    def load(cls, path: Path, recipe: Recipe, device: torch.device) -> "Run":
+    def load(cls, path: Path, recipe: Recipe, device: torch.device) -> Run:
         """Go on from a checkpoint."""
         state = torch.load(path, map_location=device, weights_only=True)
         if state["format"] > CHECKPOINT_FORMAT:

@@ -21,7 +21,7 @@ class Mark(NamedTuple):
     """The text of the last `\\special` before it."""
 
 
-Page = list[Mark]
+type Page = list[Mark]
 
 
 def read_pages(data: bytes) -> Iterator[tuple[int, Page]]:

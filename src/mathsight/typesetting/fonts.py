@@ -16,7 +16,7 @@ from mathsight.errors import SetupError
 POINT = 65536
 """Scaled points in a point."""
 
-Shape = tuple[str, int, int]
+type Shape = tuple[str, int, int]
 """A glyph as (font, size, code), or a rule as ("", width, height). Lengths are scaled points."""
 
 

@@ -32,7 +32,8 @@ def locate(formulas: Sequence[list[str]], face: Face, rng: random.Random) -> lis
     sources = []
     for tokens in formulas:
         pieces = _vary(tokens, rng)
-        sources += [" ".join(pieces), " ".join(map(str.__add__, _specials(tokens), pieces))]
+        marked = map(str.__add__, _specials(tokens), pieces, strict=True)
+        sources += [" ".join(pieces), " ".join(marked)]
     preamble = face.preamble if face.plain or rng.random() < 0.5 else face.loosened(rng)
     results = typeset(sources, preamble, _LINE_WIDTH_IN_EMS * face.points)
     return [
