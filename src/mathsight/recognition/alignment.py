@@ -21,6 +21,8 @@ _SLACK_EMS, _RELATION_GAP_EMS = 0.25, 0.3
 _SLOPES = sorted(np.arange(-4, 5) / 75, key=abs)
 """By how much a tilt of the image may move each line sideways, for its height."""
 _MOST_TABS = 8
+_RELATION_FIT = 1.01
+"""Lines of one width also fit by their edges, but their relations are the surer sign."""
 
 
 class Piece(NamedTuple):
@@ -70,7 +72,7 @@ class _Line(NamedTuple):
         """How well the line fits an `&` at this place, and its cells if it has one there."""
         for number, x in self.relations.items():
             if abs(x - tab) < _SLACK_EMS:
-                return 1, [self.pieces[:number], self.pieces[number:]]
+                return _RELATION_FIT, [self.pieces[:number], self.pieces[number:]]
         near = _SLACK_EMS + _RELATION_GAP_EMS
         if self.right < tab + _SLACK_EMS:
             return self.right > tab - near, [self.pieces]
