@@ -27,12 +27,12 @@ here=$(dirname "$0")
 python3 "$here/chemistry.py" > work/chemistry.txt
 
 prepare hep-th "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --faces im2latex --seed 1
-prepare physics "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --variants 5 --faces im2latex
-prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 2 --seed 2 --faces "im2latex:450,$modern"
-prepare arxiv work/arxiv --faces "im2latex:35,$modern" --variants 0.5
+prepare physics "$lists/hep-th.jsonl.xz" work/validate-rest.tsv --variants 3 --faces im2latex
+prepare arrays "$lists"/{hep-th-arrays,hep-th}.jsonl.xz --variants 1.5 --seed 2 --faces "im2latex:450,$modern"
+prepare arxiv work/arxiv --faces "im2latex:35,$modern"
 prepare lists "$lists"/{arxiv-2018,wikipedia,textbooks,school}.jsonl.xz work/chemistry.txt \
-  --variants 1 --faces "$modern"
-prepare inline "$lists"/{wikipedia,arxiv-2018,textbooks}.jsonl.xz --inline --faces "$modern"
+  --variants 0.5 --faces "$modern"
+prepare inline "$lists"/{wikipedia,textbooks}.jsonl.xz --inline --faces "$modern"
 prepare grids "$lists/arxiv-2018.jsonl.xz" --grids 2 --seed 2 --faces "im2latex:20,$modern"
-prepare euler "$lists"/{arxiv-2018,textbooks}.jsonl.xz --faces euler-palatino:3,euler:1
+prepare euler "$lists"/arxiv-2018.jsonl.xz --faces euler-palatino:3,euler:1
 prepare symbols "$here/symbols.txt" --faces "$modern" --variants 2 --copies 30
