@@ -50,7 +50,7 @@ class Recipe:
     checkpoint_steps: Count = 250
     seed: int = 0
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    precision: Literal["bfloat16", "float32"] = "bfloat16"
+    precision: Literal["auto", "bfloat16", "float32"] = "auto"
     quantise: bool = True
     workers: Annotated[int, Field(ge=0)] = 0
 

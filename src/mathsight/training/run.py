@@ -12,6 +12,7 @@ from mathsight.errors import DataError, ModelError
 from mathsight.training import objectives
 from mathsight.training.architecture import Architecture
 from mathsight.training.batches import Batch
+from mathsight.training.muon import Muon
 from mathsight.training.network import Network
 from mathsight.training.recipe import Recipe
 
@@ -28,6 +29,10 @@ class Run(nn.Module):
         self.average = copy.deepcopy(network).requires_grad_(False)
         self.sampled = objectives.Sampled()
         self.to(device)
+        halved = (
+            _has_bfloat16(device) if recipe.precision == "auto" else recipe.precision == "bfloat16"
+        )
+        self.dtype = torch.bfloat16 if halved else torch.float32
         self.step = self.samples = 0
         self.seconds = self.core_seconds = 0.0
         self._clocks = time.monotonic(), time.process_time()
@@ -36,9 +41,7 @@ class Run(nn.Module):
             p for p in network.parameters() if p.requires_grad and not any(p is m for m in matrices)
         ]
         self.optimizers = [
-            torch.optim.Muon(
-                matrices, weight_decay=recipe.weight_decay, adjust_lr_fn="match_rms_adamw"
-            ),
+            Muon(matrices, recipe.weight_decay, self.dtype),
             torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         ]
 
@@ -60,7 +63,7 @@ class Run(nn.Module):
     def score(self, batch: Batch) -> objectives.Scores:
         """The loss on one batch."""
         network = self.network
-        with torch.autocast(self.device.type, torch.bfloat16, self.recipe.precision == "bfloat16"):
+        with torch.autocast(self.device.type, torch.bfloat16, self.dtype == torch.bfloat16):
             memory = network.decoder.remember(network.encoder(batch.pixels))
             guided = (
                 self.recipe.objective == "positions" and network.architecture.attention == "hard"
@@ -134,6 +137,12 @@ class Run(nn.Module):
         run.step, run.samples = state["step"], state["samples"]
         run.seconds, run.core_seconds = state.get("seconds", 0.0), state.get("core_seconds", 0.0)
         return run
+
+
+def _has_bfloat16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return any(map(torch.cpu.get_capabilities().get, ("avx512_bf16", "amx_bf16", "bf16")))
 
 
 def _share_gradients(network: Network, counts: list[float]) -> list[float]:
