@@ -10,6 +10,7 @@ from itertools import islice
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from mathsight import Reader
@@ -18,6 +19,7 @@ from mathsight.imaging.ink import find_ink
 from mathsight.latex.tokens import END, VOCABULARY
 from mathsight.preparation.prepare import Settings, prepare
 from mathsight.preparation.store import PreparedSet
+from mathsight.recognition.attempts import find_answers
 from mathsight.recognition.model import GRAPHS, Manifest, Model, model_folder
 from mathsight.recognition.search import Beam, search
 from mathsight.recognition.sight import Sight
@@ -197,6 +199,20 @@ def format_one(tmp_path):
 def test_a_folder_of_format_one_reads_as_the_eight_bit_graphs_do(format_one, examples):
     for path in examples.glob("*.png"):
         assert Reader(format_one).read(path).latex == Reader().read(path).latex
+
+
+def test_the_eight_bit_decoder_stays_near_the_full_one_on_this_cpu(format_one, examples):
+    fast, full, errors = Model(model_folder("printed")), Model(format_one), []
+
+    def step(inputs):
+        outputs = Model.step(fast, inputs)
+        h = full.step(inputs)[4]
+        errors.append(np.linalg.norm(outputs[4] - h) / np.linalg.norm(h))
+        return outputs
+
+    fast.step = step
+    find_answers(fast, find_ink(Image.open(examples / "gaussian.png").convert("L")))
+    assert np.mean(errors) < 0.06
 
 
 def test_onnx_runtime_agrees_with_pytorch(format_one):

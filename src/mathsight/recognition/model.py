@@ -117,6 +117,8 @@ def _session(path: Path, provider: str = _CPU) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 4
+    # On a CPU without VNNI, signed eight-bit weights overflow unless this makes them unsigned.
+    options.add_session_config_entry("session.x64quantprecision", "1")
     try:
         session = onnxruntime.InferenceSession(path, options, providers=[provider])
     except Exception as error:  # ONNX Runtime's errors share no narrower base.
