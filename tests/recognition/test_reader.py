@@ -127,6 +127,14 @@ def test_speckles_are_refused(density):
             mathsight.read(np.random.default_rng(seed).random((90, 300)) > density)
 
 
+@pytest.mark.parametrize("model", ["printed", "handwritten"])
+@pytest.mark.parametrize(("density", "side"), [(0.002, 1), (0.002, 3), (0.05, 2)])
+def test_a_dusty_blank_scan_is_named_as_such(model, density, side):
+    clean = np.random.default_rng(0).random((70, 200)) > density
+    with pytest.raises(ImageError, match="only specks"):
+        mathsight.read(clean.repeat(side, 0).repeat(side, 1), model=model)
+
+
 def test_faulty_model_folders_are_named(tmp_path):
     with pytest.raises(ModelError, match="not a model folder"):
         Reader(tmp_path)

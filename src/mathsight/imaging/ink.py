@@ -20,6 +20,8 @@ _MOST_FRAMES = 2
 _MOST_THICKENING = 16
 _SPECK = 9
 """A blot that is no longer than this, in widths of the stroke, is no line."""
+_DOT, _MOST_DOTS = 5.5, 9
+"""By that measure a square has 4, and the blots of small, blurred type average 7."""
 
 
 class Ink(NamedTuple):
@@ -75,6 +77,13 @@ def is_line_work(ink: Ink) -> bool:
     is_sharp = haze < min(1.7 * core, 0.35 * sum(counts))
     is_thin = ink.stroke < 0.065 * side and body < 9 * ink.stroke * side
     return is_sharp and is_thin and body > _SPECK * ink.stroke**2 * _blots(inked(ink.image))
+
+
+def is_dust(ink: Ink) -> bool:
+    """Whether the ink is nothing but dots, and more of them than any symbol has."""
+    mask = inked(ink.image)
+    blots = _blots(mask)
+    return blots > _MOST_DOTS and int(mask.sum()) < _DOT * ink.stroke**2 * blots
 
 
 def _blots(mask: Mask) -> int:

@@ -4,7 +4,7 @@ import math
 from itertools import islice
 
 from mathsight.errors import ImageError
-from mathsight.imaging.ink import Ink, is_line_work, levelled, thickened
+from mathsight.imaging.ink import Ink, is_dust, is_line_work, levelled, thickened
 from mathsight.imaging.lines import split_lines
 from mathsight.imaging.ruling import without_ruling
 from mathsight.recognition.alignment import DERIVATIONS
@@ -37,6 +37,8 @@ def find_answers(model: Model, ink: Ink) -> list[Answer]:
 
     A tall derivation is read in parts. While unsure, try the ink turned level, and other scales.
     """
+    if is_dust(ink):
+        raise ImageError("no formula was found; the image shows only specks")
     scale = find_scale(model, ink)
     if model.manifest.handwriting and (thick := thickened(ink, _PEN * model.em / scale)) is not ink:
         ink, scale = thick, find_scale(model, thick)
