@@ -12,7 +12,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from mathsight import MathsightError, Reader
 from mathsight.evaluation.answers import find_labels, load_input
@@ -47,7 +46,7 @@ def sound_labels(folder: Path, labels: dict[str, str]) -> set[str]:
     pages = typeset([compilable(label) for label in labels.values()], FACES["im2latex"].preamble)
     sound = set()
     for name, result in zip(labels, pages, strict=True):
-        shown = 255 - np.asarray(Image.open(folder / name).convert("L"))
+        shown = 255 - np.asarray(load_input(folder / name, 1))
         if result.page and np.allclose(_size(shown), _size(draw(result.page)), 0, SIZE_TOLERANCE):
             sound.add(name)
     return sound

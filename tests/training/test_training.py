@@ -10,7 +10,6 @@ from itertools import islice
 import numpy as np
 import pytest
 import torch
-from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from mathsight import Reader
@@ -19,7 +18,6 @@ from mathsight.imaging.ink import find_ink
 from mathsight.latex.tokens import END, VOCABULARY
 from mathsight.preparation.prepare import Settings, prepare
 from mathsight.preparation.store import PreparedSet
-from mathsight.recognition.attempts import find_answers
 from mathsight.recognition.model import GRAPHS, Manifest, Model, model_folder
 from mathsight.recognition.search import Beam, search
 from mathsight.recognition.sight import Sight
@@ -202,16 +200,16 @@ def test_a_folder_of_format_one_reads_as_the_eight_bit_graphs_do(format_one, exa
 
 
 def test_the_eight_bit_decoder_stays_near_the_full_one_on_this_cpu(format_one, examples):
-    fast, full, errors = Model(model_folder("printed")), Model(format_one), []
+    reader, full, errors = Reader(), Model(format_one), []
 
     def step(inputs):
-        outputs = Model.step(fast, inputs)
+        outputs = Model.step(reader.model, inputs)
         h = full.step(inputs)[4]
         errors.append(np.linalg.norm(outputs[4] - h) / np.linalg.norm(h))
         return outputs
 
-    fast.step = step
-    find_answers(fast, find_ink(Image.open(examples / "gaussian.png").convert("L")))
+    reader.model.step = step
+    reader.read(examples / "gaussian.png")
     assert np.mean(errors) < 0.06
 
 
