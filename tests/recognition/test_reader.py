@@ -6,6 +6,7 @@ import struct
 import zlib
 from dataclasses import replace
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 import mathsight
 from mathsight import ImageError, ModelError, Reader
 from mathsight.recognition.model import Manifest, model_folder
+from mathsight.recognition.search import MAX_TOKENS
 
 FORMS = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "forms.py")["FORMS"]
 FORMULA = r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2"
@@ -125,6 +127,14 @@ def test_speckles_are_refused(density):
     for seed in range(2):
         with pytest.raises(ImageError, match="no formula"):
             mathsight.read(np.random.default_rng(seed).random((90, 300)) > density)
+
+
+def test_the_decoder_gives_up_on_noise(monkeypatch):
+    reader = Reader()
+    monkeypatch.setattr(reader.model, "step", step := Mock(wraps=reader.model.step))
+    with pytest.raises(ImageError, match="no formula"):
+        reader.read(np.random.default_rng(0).random((150, 500)) > 0.3)
+    assert 0 < step.call_count < MAX_TOKENS / 2
 
 
 @pytest.mark.parametrize("model", ["printed", "handwritten"])

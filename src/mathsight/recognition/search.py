@@ -24,6 +24,8 @@ MAX_TOKENS = 1500
 _MOST_SPACES = 10
 """In a row. The decoder can lose count in a long gap, which is measured afterwards."""
 _LOST = -6.0
+_HOPELESS, _HOPELESS_A_TOKEN = -25.0, -0.4
+"""A search ends below this log-probability. Noise costs twice as much a token, and never ends."""
 # Alignment is spacing too.
 _MERGED = {token: "<|c>" if "|" in token else "<c>" for token in COLUMNS}
 
@@ -146,8 +148,10 @@ def search(sight: Sight, beam: Beam, cut: bool = False) -> list[Reading]:
     """
     decoding, paths, floor = _Decoding(sight, beam), [_start(sight)], -math.inf
     finished: list[Path] = []
-    while paths and len(finished) < 2 * beam.width:
+    hopeless = _HOPELESS
+    while paths and paths[0].score > hopeless and len(finished) < 2 * beam.width:
         advanced, paths = decoding.advance(paths, floor), []
+        hopeless += _HOPELESS_A_TOKEN
         for path in rejoined(advanced, beam.width - 1) if len(advanced) > 1 else advanced:
             if cut and path.score < _LOST and END in path.state.allowed() - {path.last.token}:
                 path = path._replace(last=path.last._replace(token=END, earlier=path.last))
