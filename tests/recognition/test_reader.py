@@ -174,6 +174,22 @@ def test_numbers_in_either_margin_and_on_every_row_are_tags(picture, source, lat
     assert (result.latex, result.tag) == (latex, tag)
 
 
+@pytest.mark.parametrize("frame", [0, 2])
+def test_a_table_keeps_its_outer_rules(picture, frame):
+    rows = r"\hline n & n^2 \\ \hline 3 & 9 \\ \hline 12 & 144 \\ \hline"
+    latex = rf"\begin{{array}}{{|c|c|}} {rows} \end{{array}}"
+    image = ImageOps.expand(ImageOps.expand(picture(latex), frame, 0), 6, 255)
+    assert mathsight.read(image).latex == latex
+
+
+@pytest.mark.parametrize(
+    ("latex", "margin"), [(r"\frac{a + b}{c}", 0), (r"\left|\frac{a + b + c + d}{e}\right|", 4)]
+)
+def test_a_close_frame_makes_no_table_of_a_fraction(picture, latex, margin):
+    image = ImageOps.expand(ImageOps.expand(picture(latex, 300, margin), 2, 0), 6, 255)
+    assert mathsight.read(image).latex == latex
+
+
 def test_a_remark_in_the_margin_is_no_tag(picture):
     result = mathsight.read(picture(r"a^2 + b^2 = c^2 \qquad\quad (n > 0)"))
     assert (result.latex.endswith("(n > 0)"), result.tag) == (True, None)

@@ -6,22 +6,27 @@ from numpy.typing import NDArray
 type Box = tuple[int, int, int, int]
 type Mask = NDArray[np.bool_]
 
-_FRAME_SHARE = 0.8
+_FRAME_SHARE, _RULE_SHARE = 0.8, 0.97
 _SMALLEST_FRAME = 16
 
 
 def inside_frame(inked: Mask) -> Box | None:
-    """The part of cropped ink that a frame or a card encloses, if there is one."""
+    """The part of cropped ink that a frame or a card encloses, if there is one.
+
+    A frame with rules from side to side and from top to bottom belongs to a table.
+    """
     height, width = inked.shape
     if min(height, width) < _SMALLEST_FRAME:
         return None
-    rows, columns = (inked.mean(axis=axis) > _FRAME_SHARE for axis in (1, 0))
-    sides = columns, rows, columns[::-1], rows[::-1]
+    rows, columns = (inked.mean(axis=axis) for axis in (1, 0))
+    sides = [shares > _FRAME_SHARE for shares in (columns, rows, columns[::-1], rows[::-1])]
     if not all(side[:2].any() for side in sides):
         return None
     card = inked.mean() > 0.5
     left, top, right, bottom = (2 if card else int(side[1:].argmin()) + 2 for side in sides)
     if left + right >= width or top + bottom >= height:
+        return None
+    if not card and min(rows[top:-bottom].max(), columns[left:-right].max()) > _RULE_SHARE:
         return None
     return left, top, width - right, height - bottom
 
