@@ -73,7 +73,7 @@ def test_an_equation_number_goes_to_the_tag(picture):
 def test_a_blot_lowers_confidence(picture):
     clean = picture(FORMULA)
     blotted = clean.copy()
-    ImageDraw.Draw(blotted).ellipse((90, 14, 128, 62), 0)
+    ImageDraw.Draw(blotted).ellipse((60, 14, 98, 62), 0)
     assert mathsight.read(clean).confidence > 0.8
     assert mathsight.read(blotted).is_doubtful
 

@@ -95,7 +95,7 @@ def test_a_formula_is_cropped_from_a_pdf(page, paper):
 
 def test_doubts_are_marked_and_an_alternative_is_one_click_away(page, picture, tmp_path):
     blotted = picture(r"\Theta = \log\frac{4N}{ML} + \sum_{k=1}^n a_k^2").copy()
-    ImageDraw.Draw(blotted).ellipse((90, 14, 128, 62), 0)
+    ImageDraw.Draw(blotted).ellipse((60, 14, 98, 62), 0)
     blotted.save(tmp_path / "blot.tiff")
     result = mathsight.read(blotted)
     page.set_input_files("#file", tmp_path / "blot.tiff")
