@@ -186,7 +186,7 @@ def test_a_table_keeps_its_outer_rules(picture, frame):
     ("latex", "margin"), [(r"\frac{a + b}{c}", 0), (r"\left|\frac{a + b + c + d}{e}\right|", 4)]
 )
 def test_a_close_frame_makes_no_table_of_a_fraction(picture, latex, margin):
-    image = ImageOps.expand(ImageOps.expand(picture(latex, 300, margin), 2, 0), 6, 255)
+    image = FORMS["frame"](picture(latex, 300, margin))
     assert mathsight.read(image).latex == latex
 
 
