@@ -67,10 +67,10 @@ def in_browser(formulas: list[str], engine: str, modules: Path, work: Path) -> l
     return [page.crop((0, i * ROW, WIDTH, (i + 1) * ROW)) for i in range(len(formulas))]
 
 
-def in_pdf(formulas: list[str], font: str, work: Path) -> list[Image.Image]:
+def in_pdf(formulas: list[str], packages: str, work: Path) -> list[Image.Image]:
     pages = "\n".join(rf"\[{formula}\]\newpage" for formula in formulas)
     (work / "page.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{amsmath}}{FONTS[font]}\usepackage{{mathrsfs,bm}}"
+        rf"\documentclass{{article}}\usepackage{{amsmath}}{packages}\usepackage{{mathrsfs,bm}}"
         r"\usepackage[paperwidth=25cm,paperheight=6cm,margin=5mm]{geometry}\pagestyle{empty}"
         rf"\begin{{document}}{pages}\end{{document}}"
     )
@@ -99,7 +99,7 @@ def main() -> None:
             if name in ENGINES:
                 images = in_browser(share, name, options.modules.resolve(), Path(work))
             else:
-                images = in_pdf(share, name, Path(work))
+                images = in_pdf(share, FONTS[name], Path(work))
         folder = options.output / ("browser" if name in ENGINES else "fonts")
         folder.mkdir(parents=True, exist_ok=True)
         with (folder / "labels.tsv").open("a", encoding="utf-8") as labels:

@@ -45,7 +45,8 @@ def joined(parts: Sequence[Reading], em: float) -> Reading:
     pieces = [Piece(t, 1.0, parts[0].boxes[0]) if isinstance(t, str) else t for t in tokens]
     names, probabilities, boxes = zip(*pieces, strict=True)
     score = sum(part.log_probability for part in parts)
-    return Reading(list(names), list(probabilities), np.array(boxes), score)
+    steps = [step for part in parts for step in part.steps]
+    return Reading(list(names), list(probabilities), np.array(boxes), score, steps)
 
 
 def align_lines(reading: Reading, em: float) -> Reading:

@@ -1,7 +1,8 @@
-"""A model folder: three ONNX graphs and the manifest that says how to use them."""
+"""A model folder: ONNX graphs and the manifest that says how to use them."""
 
 import json
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -15,11 +16,12 @@ from mathsight.errors import ModelError, SetupError
 from mathsight.imaging.scaling import Pixels
 from mathsight.latex.tokens import VOCABULARY
 
-FORMAT = 3
+FORMAT = 4
 SHIPPED = ("printed", "handwritten")
 GRAPHS = ("gauge.onnx", "encoder.onnx", "decoder.onnx")
 FAST_GRAPHS = {"encoder.onnx": "encoder.int8.onnx", "decoder.onnx": "decoder.int8.onnx"}
 """Copies that are run in place of the graphs, if the manifest says that there are any."""
+CRITIC = "critic.onnx"
 PROVIDER_VARIABLE = "MATHSIGHT_PROVIDER"
 _CPU = "CPUExecutionProvider"
 _MANIFEST = "model.json"
@@ -48,6 +50,8 @@ class Manifest:
     """Whether the model reads handwriting, as none before format 3 does."""
     hand_probe: tuple[float, ...] = ()
     """Weights with which a model of print tells that it was given handwriting."""
+    critic: bool = False
+    """Whether the folder has `CRITIC`, as none before format 4 does."""
     format: int = FORMAT
 
     def save(self, folder: Path) -> None:
@@ -84,6 +88,7 @@ class Model:
         provider = _full_name(provider or os.environ.get(PROVIDER_VARIABLE) or _CPU)
         self._encoder = _session(encoder if provider == _CPU else folder / GRAPHS[1], provider)
         self._gauge, self._decoder = _session(gauge), _session(decoder)
+        self._critic = _session(folder / CRITIC) if self.manifest.critic else None
 
     def _mask(self, allowed: frozenset[str]) -> Array:
         """One for each token of the vocabulary that is in `allowed`, and zero for the others."""
@@ -102,6 +107,11 @@ class Model:
         """Run the decoder for one token; docs/model.md lists its inputs and outputs."""
         outputs: list[Array] = self._decoder.run(None, inputs)
         return outputs
+
+    def criticise(self, names: Array, measures: Array, facts: Sequence[float]) -> float:
+        """The critic's log-odds that an answer is right; zero without a critic."""
+        inputs = {"names": names, "measures": measures, "facts": np.array(facts, np.float32)}
+        return float(self._critic.run(None, inputs)[0][0]) if self._critic else 0.0
 
 
 def _full_name(provider: str) -> str:

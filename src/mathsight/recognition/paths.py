@@ -11,6 +11,21 @@ CORNER = (0, 0)
 _AGREEING_STEPS = 3
 
 
+class Choice(NamedTuple):
+    """What a step had before it."""
+
+    opener: str
+    allowed: Array
+    """One for each token that the grammar allowed."""
+    chances: Array
+    """Of every token."""
+    joint: Array
+    """The same by cell. Each look adds up to one, and a second one's cells follow the first's."""
+    places: Array
+    cell: int
+    """The one that was taken."""
+
+
 class Step(NamedTuple):
     """A token, linked to those before it."""
 
@@ -19,6 +34,7 @@ class Step(NamedTuple):
     place: tuple[int, int] = CORNER
     box: Array | None = None
     earlier: Step | None = None
+    choice: Choice | None = None
 
     def since(self, start: Step | None = None) -> list[Step]:
         """The steps after `start`, or all, up to this one."""

@@ -52,7 +52,8 @@ class Reader:
             best, latex, tag = next(written)
         except StopIteration:
             raise ImageError("no formula was found in the image") from None
-        chance = round(confidence(evidence(best, answers), self.model.manifest.calibration), 4)
+        facts = evidence(best, answers, self.model)
+        chance = round(confidence(facts, self.model.manifest.calibration), 4)
         excerpt = _excerpt(best.attempt, region, self.model.em)
         result = Result(latex, chance, _tokens(best.attempt, region), tag, excerpt=excerpt)
         if best.is_handwritten or (region.is_drawn and not self.model.manifest.handwriting):

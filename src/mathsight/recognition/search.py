@@ -6,7 +6,7 @@ path wherever the model is sure.
 """
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +17,7 @@ from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.tokens import COLUMNS, END
 from mathsight.recognition.boxes import span_contents
 from mathsight.recognition.model import Array
-from mathsight.recognition.paths import CORNER, Path, Step, pooled, rejoined
+from mathsight.recognition.paths import CORNER, Choice, Path, Step, pooled, rejoined
 from mathsight.recognition.sight import Look, Sight
 
 MAX_TOKENS = 1500
@@ -45,13 +45,15 @@ class Reading(NamedTuple):
     boxes: Array
     log_probability: float
     """Of these symbols, with any spacing."""
+    steps: Sequence[Step] = ()
+    """As the decoder took them, which mending the tokens does not change."""
 
     def respelled(self, kept: list[tuple[str, int]]) -> Reading:
         """A reading of these tokens, each with the box and probability of the one so numbered."""
         places = [index for _, index in kept]
         probabilities = [self.probabilities[index] for index in places]
         tokens = [token for token, _ in kept]
-        return Reading(tokens, probabilities, self.boxes[places], self.log_probability)
+        return self._replace(tokens=tokens, probabilities=probabilities, boxes=self.boxes[places])
 
     def without(self, spare: set[int]) -> Reading:
         """The reading less the tokens so numbered."""
@@ -108,7 +110,7 @@ class _Decoding:
             totals[:, self.spaces] = 0
             totals /= totals.sum(axis=1, keepdims=True)
         for row, path in enumerate(paths):
-            chances = totals[row] * model.mask(path.state.allowed())
+            chances = totals[row] * (mask := model.mask(path.state.allowed()))
             # A space too unlikely to follow casts no doubt on the symbols.
             unlikely = sum([p for p in chances.take(self.spaces).tolist() if p < self.least])
             base, one, left = (
@@ -126,7 +128,8 @@ class _Decoding:
                     continue
                 state = path.state.after(token, len(self.trodden))
                 self.trodden.append(place := tuple(places[row, cell].tolist()))
-                step = Step(token, probability, place, boxes[row, cell], path.last)
+                choice = Choice(path.state.opener, mask, totals[row], joint[row], places[row], cell)
+                step = Step(token, probability, place, boxes[row, cell], path.last, choice)
                 recurrent = contexts[one, cell], h[one], c[one], visited[one]
                 extended.append(Path(score, path.origin, step, state, recurrent, path.riders))
                 floor, left = max(floor, score - reach), left - probability
@@ -190,4 +193,4 @@ def _reading(score: float, steps: list[Step]) -> Reading:
     boxes = (centres + np.sinh(np.array([step.box for step in steps]).clip(-8, 8))) * CELL
     tokens = [step.token for step in steps]
     span_contents(tokens, boxes)
-    return Reading(tokens, [step.probability for step in steps], boxes, score)
+    return Reading(tokens, [step.probability for step in steps], boxes, score, steps)

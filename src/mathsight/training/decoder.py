@@ -42,7 +42,7 @@ class Trail(NamedTuple):
     """Where the opener, or the current line of a grid, was read."""
 
 
-class _TokenTable(nn.Module):
+class TokenTable(nn.Module):
     """A vector for each token, in which a bold alpha shares parts with alpha and with bold."""
 
     bases: Tensor
@@ -79,7 +79,7 @@ class Decoder(nn.Module):
         features = a.channels[-1]
         draws = torch.tensor([token not in tok.STRUCTURAL for token in vocabulary])
         self.register_buffer("draws", draws.float(), False)
-        self.tokens = _TokenTable(vocabulary, a.token_width, 0.4)
+        self.tokens = TokenTable(vocabulary, a.token_width, 0.4)
         self.openers = nn.Embedding(len(vocabulary), moves.WIDTH)
         self.moves = nn.ModuleList(moves.Moves() for _ in range(4))
         inputs = a.token_width + features + 3 * moves.WIDTH
@@ -95,7 +95,7 @@ class Decoder(nn.Module):
         self.from_cell = nn.Linear(features + 2 * moves.WIDTH, a.output_width, bias=False)
         self.hidden = nn.Linear(a.output_width, _HIDDEN_WIDTH)
         self.norm = nn.LayerNorm(_HIDDEN_WIDTH)
-        self.outputs = _TokenTable(vocabulary, _HIDDEN_WIDTH, 0.01)
+        self.outputs = TokenTable(vocabulary, _HIDDEN_WIDTH, 0.01)
         self.box = nn.Linear(_HIDDEN_WIDTH, 4)
 
     def remember(self, features: Tensor) -> Memory:

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +14,11 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from mathsight.imaging.scaling import Pixels
-from mathsight.recognition.model import GRAPHS, Manifest
+from mathsight.recognition.confidence import FACTS, VERDICT_ALONE
+from mathsight.recognition.model import CRITIC, GRAPHS, Manifest
+from mathsight.recognition.signs import MEASURES, NAMES
 from mathsight.training.architecture import Architecture
+from mathsight.training.critic import Critic
 from mathsight.training.decoder import Memory, Trail, place_of
 from mathsight.training.network import Network
 from mathsight.training.quantisation import quantise
@@ -114,6 +117,14 @@ def export(
         quantised=bool(images),
         handwriting=handwriting,
     ).save(folder)
+
+
+def export_critic(critic: Critic, folder: Path) -> None:
+    """Add a critic to a model folder, whose confidence then follows the verdict."""
+    example = torch.zeros(2, NAMES, dtype=torch.long), torch.zeros(2, MEASURES), torch.zeros(FACTS)
+    inputs = {"names": ["steps"], "measures": ["steps"], "facts": []}
+    (folder / CRITIC).write_bytes(_trace(critic, example, inputs, ["verdict"]))
+    replace(Manifest.load(folder), critic=True, calibration=VERDICT_ALONE).save(folder)
 
 
 def _trace(
