@@ -23,7 +23,7 @@ _SPACING = {*SPACE_TOKENS, *COLUMNS}
 
 
 def evidence(answer: Answer, answers: Sequence[Answer], model: Model) -> list[float]:
-    """What speaks for or against one of the answers. New facts go last, for older models' sake."""
+    """What speaks for or against one of the answers. Stored models depend on the order."""
     support = min(max(answer.support, 1e-6), 1 - 1e-4)
     rival = max((other.support for other in answers if other is not answer), default=0)
     reading, _, scale, unread = answer.attempt
