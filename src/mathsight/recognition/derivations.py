@@ -9,6 +9,7 @@ from mathsight.latex import tokens as tok
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.symbols import CLASSES, REL
 from mathsight.recognition.alignment import DERIVATIONS, Cells, Piece, lay_out, outermost_of
+from mathsight.recognition.paths import Step
 from mathsight.recognition.search import Reading
 
 _ARRAY = r"\begin{array}"
@@ -45,7 +46,10 @@ def joined(parts: Sequence[Reading], em: float) -> Reading:
     pieces = [Piece(t, 1.0, parts[0].boxes[0]) if isinstance(t, str) else t for t in tokens]
     names, probabilities, boxes = zip(*pieces, strict=True)
     score = sum(part.log_probability for part in parts)
-    steps = [step for part in parts for step in part.steps]
+    steps: list[Step] = []
+    for part, stack in zip(parts, stacks, strict=True):
+        # A doubt about how a part began is moot once the whole has another environment.
+        steps += part.steps[len(parts) > 1 and stack.begin not in ("", begin) :]
     return Reading(list(names), list(probabilities), np.array(boxes), score, steps)
 
 
