@@ -1,8 +1,10 @@
 """The answers so far that a search holds, and when two of them can go on as one."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+
+import numpy as np
 
 from mathsight.latex.grammar import State
 from mathsight.recognition.model import Array
@@ -43,6 +45,12 @@ class Step(NamedTuple):
             steps.append(step)
             step = step.earlier
         return steps[::-1]
+
+
+def reaches(steps: Sequence[Step]) -> Array:
+    """The left, top, right and bottom of each step's box, in cells from its place."""
+    cells: Array = np.sinh(np.array([step.box for step in steps]).clip(-8, 8))
+    return cells
 
 
 class Rider(NamedTuple):

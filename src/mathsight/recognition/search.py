@@ -17,7 +17,7 @@ from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.tokens import COLUMNS, END
 from mathsight.recognition.boxes import span_contents
 from mathsight.recognition.model import Array
-from mathsight.recognition.paths import CORNER, Choice, Path, Step, pooled, rejoined
+from mathsight.recognition.paths import CORNER, Choice, Path, Step, pooled, reaches, rejoined
 from mathsight.recognition.sight import Look, Sight
 
 MAX_TOKENS = 1500
@@ -190,7 +190,7 @@ def _best(paths: list[Path], floor: float, width: int) -> list[Path]:
 
 def _reading(score: float, steps: list[Step]) -> Reading:
     centres = np.array([step.place[::-1] * 2 for step in steps])
-    boxes = (centres + np.sinh(np.array([step.box for step in steps]).clip(-8, 8))) * CELL
+    boxes = (centres + reaches(steps)) * CELL
     tokens = [step.token for step in steps]
     span_contents(tokens, boxes)
     return Reading(tokens, [step.probability for step in steps], boxes, score, steps)

@@ -9,7 +9,7 @@ import numpy as np
 from mathsight.latex.spacing import SPACE_TOKENS
 from mathsight.latex.tokens import COLUMNS, STRUCTURAL
 from mathsight.recognition.model import Array, Model
-from mathsight.recognition.paths import Choice, Step
+from mathsight.recognition.paths import Choice, Step, reaches
 from mathsight.recognition.view import Attempt
 
 NAMES, MEASURES = 5, 18
@@ -65,7 +65,7 @@ def _log(chances: Array) -> Array:
 
 def _sizes(steps: Sequence[Step]) -> Array:
     """The logarithms of the width and height of each token that is drawn."""
-    reach = np.sinh(np.array([step.box for step in steps]).clip(-8, 8))
+    reach = reaches(steps)
     sizes: Array = np.log((reach[:, 2:] - reach[:, :2]).clip(0.1) / _CELLS_TO_EM)
     sizes[[step.token in STRUCTURAL for step in steps]] = 0
     return sizes
